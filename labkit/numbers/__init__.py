@@ -1,0 +1,1 @@
+"""The numbers: pure functions over frozen dataclasses, with no spreadsheet in sight."""

@@ -1,0 +1,162 @@
+"""The gates, and the choice of a setting among those that pass them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from labkit.numbers import require
+from labkit.numbers.bounds import CONFIDENCE, upper_bound
+from labkit.numbers.counts import Counts, comparable, ratio
+from labkit.numbers.harm import Costs, Exposure, Kind, exposure
+
+
+class Verdict(StrEnum):
+    """What a gate says, or why no setting was chosen."""
+
+    PASSES = "passes"
+    OVER_LIMIT = "over the limit"
+    NOT_ENOUGH_EVIDENCE = "not enough evidence"
+    OVER_CAPACITY = "over capacity"
+    NO_LIMIT = "no limit set"
+
+
+@dataclass(frozen=True)
+class Gate:
+    """An observed rate, its bound, and how they stand against a limit."""
+
+    rate: float | None
+    bound: float | None
+    verdict: Verdict
+
+    @property
+    def passes(self) -> bool:
+        return self.verdict is Verdict.PASSES
+
+
+def gate(errors: int, checked: int, limit: float | None, *, confidence: float = CONFIDENCE) -> Gate:
+    """A gate passes when bound <= limit. An undefined rate or a missing limit never passes.
+
+    >>> print(gate(9, 900, 0.01).verdict)
+    not enough evidence
+    """
+    bound, rate = upper_bound(errors, checked, confidence=confidence), ratio(errors, checked)
+    if limit is None:
+        return Gate(rate, bound, Verdict.NO_LIMIT)
+    require.shares(limit=limit)
+    if bound is not None and bound <= limit:
+        return Gate(rate, bound, Verdict.PASSES)
+    over = rate is not None and rate > limit
+    return Gate(rate, bound, Verdict.OVER_LIMIT if over else Verdict.NOT_ENOUGH_EVIDENCE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """What the business owner fixed beforehand. Leave out a limit that does not apply.
+
+    Nothing qualifies until there is an error limit or a severe limit.
+    """
+
+    error: float | None = None
+    severe: float | None = None
+    capacity: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, limit in (("error limit", self.error), ("severe limit", self.severe)):
+            if limit is not None:
+                require.shares(**{name: limit})
+        if self.capacity is not None:
+            require.counts(capacity=self.capacity)
+
+    @property
+    def tightest(self) -> float | None:
+        """The lower of the limits on rates, which sets the size of a sample."""
+        return min((limit for limit in (self.error, self.severe) if limit is not None), default=None)
+
+
+def overall(gates: Sequence[Gate], *, over_capacity: bool) -> Verdict:
+    """One verdict from several gates: the first way of failing that applies."""
+    verdicts = {one.verdict for one in gates} - {Verdict.NO_LIMIT}
+    if not verdicts:
+        return Verdict.NO_LIMIT
+    for failure in (Verdict.OVER_LIMIT, Verdict.NOT_ENOUGH_EVIDENCE):
+        if failure in verdicts:
+            return failure
+    return Verdict.OVER_CAPACITY if over_capacity else Verdict.PASSES
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A candidate, with how many of its errors were severe."""
+
+    name: str
+    counts: Counts
+    severe: int = 0
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """One setting's harm and, apart from it, its feasibility."""
+
+    setting: Setting
+    exposure: Exposure
+    harm: float
+    error_gate: Gate
+    severe_gate: Gate
+    within_capacity: bool
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall((self.error_gate, self.severe_gate), over_capacity=not self.within_capacity)
+
+
+def assess(setting: Setting, costs: Costs, limits: Limits, *, confidence: float = CONFIDENCE) -> Assessment:
+    """Weigh one setting and put it through the gates."""
+    seen = exposure(setting.counts, costs.kind)
+    require.part_of(severe=setting.severe, errors=seen.errors)
+    return Assessment(
+        setting,
+        seen,
+        costs.harm(setting.counts).total,
+        gate(seen.errors, seen.checked, limits.error, confidence=confidence),
+        gate(setting.severe, seen.checked, limits.severe, confidence=confidence),
+        limits.capacity is None or seen.workload <= limits.capacity,
+    )
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Every setting's assessment, and the one chosen, if any."""
+
+    rows: tuple[Assessment, ...]
+    chosen: Assessment | None
+
+    @property
+    def reason(self) -> Verdict:
+        """PASSES when a setting was chosen; otherwise what stopped the setting that came closest."""
+        verdicts = {row.verdict for row in self.rows}
+        closest = (Verdict.PASSES, Verdict.OVER_CAPACITY, Verdict.NOT_ENOUGH_EVIDENCE, Verdict.OVER_LIMIT)
+        return next((verdict for verdict in closest if verdict in verdicts), Verdict.NO_LIMIT)
+
+
+def choose_setting(
+    settings: Sequence[Setting], costs: Costs, limits: Limits, *, confidence: float = CONFIDENCE
+) -> Decision:
+    """The lowest harm among the settings that pass every limit.
+
+    Equal harm goes to the higher threshold for an action and the lower for a safety net. Where settings have no
+    threshold, that is the one which gives people more work; then the first listed.
+
+    >>> bold = Setting("bold", Counts(847, 3, 123, 27), severe=2)
+    >>> strict = Setting("strict", Counts(698, 2, 272, 28))
+    >>> costs = Costs.action(wrong_weight=100, review_weight=1)
+    >>> choose_setting([bold, strict], costs, Limits(error=0.01, severe=0.005)).chosen.setting.name
+    'strict'
+    """
+    rows = tuple(assess(setting, costs, limits, confidence=confidence) for setting in settings)
+    direction = -1 if costs.kind is Kind.ACTION else 1
+
+    def preference(row: Assessment) -> tuple[float, float, int]:
+        return comparable(row.harm), direction * (row.setting.threshold or 0), -row.exposure.workload
+
+    return Decision(rows, min((row for row in rows if row.verdict is Verdict.PASSES), key=preference, default=None))

@@ -1,0 +1,1 @@
+"""The Jinja2 templates, shipped as the package `labkit_templates`."""
