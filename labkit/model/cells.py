@@ -1,0 +1,47 @@
+"""A named run of cells, ready to be given an address."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum, StrEnum, auto
+
+from labkit.model.values import Value
+
+
+class Edition(StrEnum):
+    WORKED = "worked"
+    EXERCISE = "exercise"
+    GRADED = "graded"
+    """An exercise with no checks, and nothing that holds an answer."""
+
+
+class Role(Enum):
+    INPUT = auto()
+    ANSWER = auto()
+    """The learner fills it."""
+    SUPPORT = auto()
+    """A formula over inputs alone, which every edition has."""
+    RESULT = auto()
+    """Shown once the tasks behind it are correct."""
+    GUARD = auto()
+    """Watches the inputs."""
+    CHECK = auto()
+    """Holds or tests an answer."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    name: str
+    role: Role
+    formulas: Sequence[str] = ()
+    """Over names, with no equals sign: one for all rows, or one per row."""
+    rows: int = 1
+    _: KW_ONLY
+    values: Sequence[Value] = ()
+    hidden: bool = True
+    answer: str = ""
+    """The name of the library's result that it should equal."""
+    messages: Sequence[str] = ()
+    """What it may say, so that its row can be given room."""
+
+    def formula(self, row: int) -> str:
+        return self.formulas[row if len(self.formulas) > 1 else 0]

@@ -1,0 +1,99 @@
+"""Which values an input may take. One declaration serves the sheet's validation, its guard and the course file."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from labkit.model.values import Value, from_serial, show
+from labkit.numbers.require import is_number
+
+
+@dataclass(frozen=True)
+class Domain:
+    kind: Literal["number", "whole", "moment", "text"]
+    fmt: str = "General"
+    low: float = 0
+    high: float = 1e9
+    """For text, the most characters."""
+    options: tuple[str, ...] = ()
+    optional: bool = False
+
+    @property
+    def is_rate(self) -> bool:
+        return "%" in self.fmt
+
+    def accepts(self, value: Value) -> bool:
+        """What the sheet's guard lets through."""
+        if value is None or value == "":
+            return self.optional
+        if self.kind == "text":
+            return isinstance(value, str | int | float)
+        return is_number(value) and self.low <= value <= self.high and (self.kind != "whole" or value == int(value))
+
+    def tidy(self, value: Value) -> Value:
+        """A count as the integer that the library wants."""
+        return int(value) if self.kind == "whole" and is_number(value) and value == int(value) else value
+
+    def guard(self, name: str, rows: int) -> str:
+        """The formula that is true when `accepts` is true for every cell of `name`."""
+        if self.kind == "text":
+            return f"COUNTA({name})={rows}"
+        tests = [f"COUNT({name})=" + (f"COUNTA({name})" if self.optional else str(rows))]
+        tests += [f'COUNTIF({name},"<"&{self.low:.15G})=0', f'COUNTIF({name},">"&{self.high:.15G})=0']
+        if self.kind == "whole":
+            # Cell by cell, because the engine cannot apply INT to a range.
+            tests.append(f"SUM({name})=" + "+".join(f"INT({name}[{row}])" for row in range(rows)))
+        return f"AND({','.join(tests)})"
+
+    def show(self, value: Value) -> str:
+        """A value much as its cell shows it."""
+        if is_number(value) and self.kind == "moment" and self.accepts(value):
+            return f"{from_serial(value):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+        if is_number(value) and self.is_rate:
+            return f"{100 * value:.10g}%"
+        if is_number(value) and self.fmt.startswith("0.00") and value == round(value, 2):
+            return f"{value:.2f}"
+        return f"{value:,.12g}" if is_number(value) else show(value)
+
+    @property
+    def wording(self) -> str:
+        """What to type, to follow "must be"."""
+        if self.options:
+            return "one of: " + ", ".join(self.options)
+        if self.kind == "whole" and (self.low, self.high) == (0, 1):
+            return "1 or 0"
+        low, high = self.show(self.low), self.show(self.high)
+        span = f", {low} or more" if self.high == 1e9 else f" from {low} to {high}"
+        return {
+            "text": f"text of up to {self.high:.0f} characters",
+            "moment": "a date and time" if "h" in self.fmt else "a date",
+            "whole": f"a whole number{span}",
+            "number": f"a {'percentage' if self.is_rate else 'number'}{span}",
+        }[self.kind]
+
+
+def show_in_format(value: Value, fmt: str) -> str:
+    """A result to the decimals that its cell shows."""
+    if not is_number(value) or fmt == "General":
+        return show(value)
+    decimals = fmt.split(";")[0].partition(".")[2]
+    places = max(
+        decimals.count("0"), min(decimals.count("0") + decimals.count("#"), len(show(value).partition(".")[2]))
+    )
+    return f"{value:,.{places}{'%' if '%' in fmt else 'f'}}"
+
+
+PERCENT = "0.0%"
+FINE_PERCENT = "0.000%"
+WHOLE = "#,##0"
+AMOUNT = "#,##0.0"
+
+SCORE = Domain("number", "0.00##", 0, 1)
+BINARY = Domain("whole", "0", 0, 1)
+COUNT = Domain("whole", WHOLE)
+CASES = Domain("whole", WHOLE, low=1)
+WEIGHT = Domain("number")
+RATE = Domain("number", "0.0###%", 0, 1)
+NAME = Domain("text", high=40)
+# 2000 to 2099: a bare time of day, or a count typed by mistake, falls outside.
+DAY = Domain("moment", "yyyy-mm-dd", 36526, 73050)
+MOMENT = Domain("moment", "yyyy-mm-dd hh:mm", 36526, 73050)

@@ -1,0 +1,110 @@
+"""Every cell of one edition of a lab, by name."""
+
+from collections.abc import Iterator
+
+from labkit.model.cells import Cells, Edition, Role
+from labkit.model.checks import all_done, check_cells, key_name, keys
+from labkit.model.design import Design, formulas_of
+from labkit.model.fields import Choice, Computed, Explain, Field, Finding, Given, Goal, Task, Working
+from labkit.model.formula import literal, rename
+from labkit.model.guards import INPUTS_OK, guard_cells, guarded, ok_name
+from labkit.model.lab import Chart, charts_of
+
+NOT_YET = "The result appears here once the answers above are correct."
+_SHOWN = "shown_"
+
+
+def stays_a_name(name: str) -> bool:
+    """Whether formulas spell this name out: `IF(inputs_ok,…)` explains itself where an address would not."""
+    return name.startswith((INPUTS_OK, _SHOWN))
+
+
+def options_name(choice: Choice) -> str:
+    return f"options_{choice.name}"
+
+
+def feed_name(column: str) -> str:
+    return f"plot_{column}"
+
+
+def plotted(chart: Chart) -> list[str]:
+    """The columns that reach a chart through a feed, which turns anything but a number into a gap."""
+    return [*chart.columns, *([chart.x] if chart.kind == "scatter" else [])]
+
+
+def _options(design: Design, choice: Choice) -> Cells:
+    formulas = []
+    for option in choice.options:
+        column = option.removeprefix("=")
+        formulas += (
+            [f"{column}[{row}]" for row in range(design.places[column].rows)] if column != option else [literal(option)]
+        )
+    return Cells(options_name(choice), Role.GUARD, formulas, len(formulas))
+
+
+def _answer(design: Design, field: Field, truth: dict[str, str]) -> Cells:
+    """A cell that the learner fills, with its model answer."""
+    name, formulas = field.name, formulas_of(field)
+    if isinstance(field, Choice):
+        formulas = [rename(formulas[0], truth)]
+    formulas = [guarded(formula, design.levels[name]) for formula in formulas]
+    values = [field.model] if isinstance(field, Explain) else []
+    return Cells(name, Role.ANSWER, formulas, design.places[name].rows, values=values, hidden=False, answer=name)
+
+
+def _supplied(design: Design, field: Field, truth: dict[str, str]) -> Iterator[Cells]:
+    name, rows, level, needs = (
+        field.name,
+        design.places[field.name].rows,
+        design.levels[field.name],
+        design.needs(field.name),
+    )
+    if isinstance(field, Working) or not needs:
+        formulas = [guarded(rename(formula, truth), level) for formula in formulas_of(field)]
+        role = Role.CHECK if needs else Role.SUPPORT
+        yield Cells(name, role, formulas, rows, hidden=isinstance(field, Working), answer=name)
+        return
+    yield Cells(_SHOWN + name, Role.CHECK, [f"{ok_name(level)}*{all_done(needs)}"])
+    waiting = guarded(literal(NOT_YET), level) if isinstance(field, Finding) else '""'
+    formula = f"IF({_SHOWN}{name},@{key_name(name)},{waiting})"
+    yield Cells(name, Role.RESULT, [formula], rows, hidden=False, answer=name)
+
+
+def _feeds(design: Design, truth: dict[str, str]) -> Iterator[Cells]:
+    for name in dict.fromkeys(name for step in design.steps() for chart in charts_of(step) for name in plotted(chart)):
+        needs = [*design.needs(name), *([name] if name in design.tasks else [])]
+        value = f"@{truth.get(name, name)}"
+        formula = f"IF(AND({all_done(needs)}=1,ISNUMBER({value})),{value},NA())"
+        yield Cells(feed_name(name), Role.CHECK if needs else Role.SUPPORT, [formula], design.places[name].rows)
+
+
+def _all_cells(design: Design, edition: Edition) -> Iterator[Cells]:
+    truth = keys(design)
+    inputs = design.columns(design.lab.solved(design.issued) if edition is Edition.WORKED else design.issued)
+    for name, field in design.fields.items():
+        if isinstance(field, Given):
+            yield Cells(name, Role.INPUT, rows=len(inputs[name]), values=inputs[name], hidden=False)
+        elif isinstance(field, Task | Choice | Explain):
+            yield _answer(design, field, truth)
+        elif isinstance(field, Computed | Working | Finding):
+            yield from _supplied(design, field, truth)
+        else:
+            assert isinstance(field, Goal)
+        if isinstance(field, Choice):
+            yield _options(design, field)
+    yield from guard_cells(design)
+    yield from check_cells(design)
+    yield from _feeds(design, truth)
+
+
+def edition_cells(design: Design, edition: Edition) -> dict[str, Cells]:
+    """Answer cells carry their model answer in every edition; only the worked one writes it."""
+    cells = {one.name: one for one in _all_cells(design, edition)}
+    if edition is not Edition.GRADED:
+        return cells
+    # A working that needs no task can still hold part of an answer, so keep only those that the sheets use.
+    visible = [name for name, one in cells.items() if one.role is Role.SUPPORT and not one.hidden]
+    used = frozenset(visible).union(*map(design.sources, visible))
+    spare = {one.name for one in design.lesson.workings} - used
+    spare |= {feed_name(name) for name in spare}
+    return {name: one for name, one in cells.items() if one.role not in (Role.RESULT, Role.CHECK) and name not in spare}
