@@ -1,0 +1,1 @@
+"""Workbooks: layout, style, charts, writing, reading back and recalculation."""

@@ -1,0 +1,71 @@
+"""The last step of writing: what openpyxl cannot put in the file. Another openpyxl save would undo it."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Sequence
+from html import escape
+
+from labkit.model.values import CellError, Value
+from labkit.sheets.address import Address, column_number
+from labkit.sheets.page import Page
+
+_FORMULA_CELL = re.compile(r'<c r="([A-Z]+)(\d+)"([^>]*)>(<f>[^<]*</f>)<v(?: ?/>|></v>)')
+_NUMBERED_PART = re.compile(r"xl/(?:worksheets/(sheet)|drawings/(drawing)|charts/(chart))(\d+)\.xml")
+_FIXED_DATE = "2000-01-01T00:00:00Z"
+# Without this, Excel labels each undefined point "#N/A".
+_NA_AS_GAP = (
+    '<extLst><ext uri="{56B9EC1D-385E-4148-901F-78D8002777C0}" '
+    'xmlns:c16r3="http://schemas.microsoft.com/office/drawing/2017/03/chart">'
+    '<c16r3:dataDisplayOptions16><c16r3:dispNaAsBlank val="1"/></c16r3:dataDisplayOptions16></ext></extLst>'
+)
+
+
+def _stored(value: Value) -> tuple[str, str]:
+    """The type attribute and text of a stored value."""
+    if isinstance(value, CellError):
+        return ' t="e"', value.code
+    if isinstance(value, str):
+        return ' t="str"', escape(value, quote=False)
+    return (' t="b"' if isinstance(value, bool) else ""), f"{value or 0:.16g}"
+
+
+def _with_values(xml: str, sheet: str, value_at: Callable[[Address], Value]) -> str:
+    def store(match: re.Match[str]) -> str:
+        letters, row, style, formula = match.groups()
+        kind, text = _stored(value_at(Address(sheet, int(row), column_number(letters))))
+        return f'<c r="{letters}{row}"{style}{kind}>{formula}<v>{text}</v>'
+
+    return _FORMULA_CELL.sub(store, xml)
+
+
+def _with_alt_text(xml: str, page: Page) -> str:
+    figures = iter(page.figures)
+    return re.sub(r'name="Chart \d+"', lambda match: f'{match[0]} descr="{escape(next(figures).chart.alt)}"', xml)
+
+
+def _with_chart_fixes(xml: str) -> str:
+    # openpyxl leaves sourceLinked off a label's format, and the schema requires it.
+    xml = re.sub(r'(<numFmt formatCode="[^"]*") ?/>', r'\1 sourceLinked="0"/>', xml)
+    return xml.replace("</chart>", f"{_NA_AS_GAP}</chart>")
+
+
+def finish(saved: bytes, pages: Sequence[Page], value_at: Callable[[Address], Value]) -> bytes:
+    """Store each formula's value, give charts their alt text, and take the clock out of the file."""
+    illustrated = [page for page in pages if page.figures]
+    result = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(saved)) as source, zipfile.ZipFile(result, "w") as target:
+        for name in source.namelist():
+            xml = source.read(name).decode()
+            if part := _NUMBERED_PART.fullmatch(name):
+                sheet, drawing, _, number = part.groups()
+                if sheet:
+                    xml = _with_values(xml, pages[int(number) - 1].name, value_at)
+                else:
+                    xml = _with_alt_text(xml, illustrated[int(number) - 1]) if drawing else _with_chart_fixes(xml)
+            elif name == "docProps/core.xml":
+                xml = re.sub(r"(?<=W3CDTF\">)[^<]+", _FIXED_DATE, xml)
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 0  # The default depends on the platform.
+            target.writestr(entry, xml, zipfile.ZIP_DEFLATED)
+    return result.getvalue()

@@ -1,0 +1,136 @@
+"""Reads an xlsx file into a `Book`.
+
+openpyxl gives formulas or stored values, never both, and loading each file twice with it would take longer than
+all the rest of grading.
+"""
+
+import io
+import posixpath
+import zipfile
+import zlib
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from labkit.errors import WorkbookError
+from labkit.model.values import CellError, Value, to_serial
+from labkit.sheets.address import Address, Area, column_number
+from labkit.sheets.book import Book, Cell
+
+MAX_FILE_BYTES = 20 * 2**20
+MAX_XML_BYTES = 16 * 2**20
+_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
+"""What reading a broken or encrypted zip raises."""
+
+
+def refuse_oversized(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise WorkbookError(f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MB; remove pictures or pasted data")
+
+
+def read_file(path: Path) -> bytes:
+    refuse_oversized(path.stat().st_size)
+    return path.read_bytes()
+
+
+def read_book(data: bytes) -> Book:
+    if not data:
+        raise WorkbookError("is empty; save or download it again")
+    if data.startswith(_OLE_SIGNATURE):
+        raise WorkbookError("is encrypted or in the old .xls format; save it as .xlsx with no password")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if "xl/workbook.xml" not in archive.namelist():
+                raise WorkbookError("is not an .xlsx workbook; save it as one")
+            return _Reader(archive).book()
+    except (*DAMAGE, ElementTree.ParseError, KeyError, ValueError, IndexError) as error:
+        raise WorkbookError("is damaged, cut short or not an .xlsx workbook; save or download it again") from error
+
+
+def _text(element: Element) -> str:
+    return "".join(part.text or "" for path in ("{*}t", "{*}r/{*}t") for part in element.iterfind(path))
+
+
+class _Reader:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.archive, self.allowance = archive, MAX_XML_BYTES
+        self.strings: list[str] = []
+
+    def xml(self, part: str) -> Element:
+        self.allowance -= self.archive.getinfo(part).file_size
+        if self.allowance < 0:
+            raise WorkbookError(f"unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MB; remove unused rows")
+        return ElementTree.fromstring(self.archive.read(part))
+
+    def book(self) -> Book:
+        parts = {}
+        for link in self.xml("xl/_rels/workbook.xml.rels"):
+            part = posixpath.normpath(posixpath.join("/xl", link.attrib["Target"])).lstrip("/")
+            if link.attrib["Type"].endswith("/sharedStrings"):
+                self.strings = [_text(item) for item in self.xml(part)]
+            parts[link.attrib["Id"]] = part
+        workbook, book = self.xml("xl/workbook.xml"), Book([], {})
+        for sheet in workbook.iterfind("{*}sheets/{*}sheet"):
+            book.sheets.append(sheet.attrib["name"])
+            for key, link_id in sheet.attrib.items():
+                if key.endswith("}id"):
+                    book.cells.update(self.cells(book.sheets[-1], self.xml(parts[link_id])))
+        for name in workbook.iterfind("{*}definedNames/{*}definedName"):
+            scope = name.get("localSheetId")
+            prefix = "" if scope is None else f"{book.sheets[int(scope)]}!"
+            book.names[(prefix + name.attrib["name"]).lower()] = name.text or ""
+        return book
+
+    def value(self, kind: str | None, text: str | None) -> Value:
+        if kind == "str":
+            return text or ""
+        if not text:
+            return None
+        if kind in (None, "n"):
+            return float(text)
+        if kind == "s":
+            return self.strings[int(text)]
+        if kind == "d":
+            return to_serial(datetime.fromisoformat(text.removesuffix("Z")))
+        return text in ("1", "true") if kind == "b" else CellError(text)
+
+    def cells(self, sheet: str, root: Element) -> Iterator[tuple[Address, Cell]]:
+        space = root.tag.removesuffix("worksheet")
+        formula_tag, value_tag, inline_tag = f"{space}f", f"{space}v", f"{space}is"
+        shared: dict[str | None, Any] = {}
+        row = 0
+        for line in root.iter(f"{space}row"):
+            row, column = int(line.get("r", row + 1)), 0
+            for element in line:
+                position = element.get("r")
+                column = column_number(position.rstrip("0123456789")) if position else column + 1
+                if not len(element):
+                    continue
+                at, value, formula, array = Address(sheet, row, column), None, "", None
+                for child in element:
+                    if child.tag == value_tag:
+                        value = self.value(element.get("t"), child.text)
+                    elif child.tag == inline_tag:
+                        value = _text(child)
+                    elif child.tag == formula_tag:
+                        formula = f"={child.text or ''}"
+                        if child.get("t") == "array":
+                            array = Area.on(sheet, child.attrib["ref"])
+                        elif child.get("t") == "shared":
+                            formula = _filled(shared, child, at)
+                if formula or value is not None:
+                    yield at, Cell(value, formula, array)
+
+
+def _filled(shared: dict[str | None, Any], element: Element, at: Address) -> str:
+    """Excel stores a filled-down formula once, in its first cell."""
+    from openpyxl.formula.translate import Translator
+
+    if element.text:
+        shared[element.get("si")] = Translator(f"={element.text}", at.a1)
+        return f"={element.text}"
+    return str(shared[element.get("si")].translate_formula(at.a1))

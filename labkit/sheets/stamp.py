@@ -1,0 +1,64 @@
+"""The stamp on a workbook's hidden sheet, which says what was issued and to whom. It holds no answer."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from labkit.errors import WorkbookError
+from labkit.model.cells import Edition
+from labkit.sheets.book import Book
+
+FORMAT_VERSION = 1
+STAMP_NAME = "labkit_stamp"
+_CHUNK = 8000
+_MOST_CHUNKS = 1000
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    ids: tuple[str, ...] = ()
+    """Whatever identifies them on the class list, the most lasting first."""
+
+    @property
+    def key(self) -> str:
+        return self.ids[0] if self.ids else self.name.casefold()
+
+
+@dataclass(frozen=True)
+class Stamp:
+    lab: str
+    edition: Edition
+    inputs: Mapping[str, Any]
+    course: str = ""
+    learner: Learner | None = None
+    points: Mapping[str, float] = field(default_factory=dict)
+
+    def chunks(self) -> list[str]:
+        """The contents of the stamp's cells: the format version, a digest, then JSON."""
+        # A sheet reads _x0041_ as an escape, and trims a space at either end of a cell.
+        text = json.dumps(asdict(self), separators=(",", ":")).replace("_x", r"\u005fx").replace(" ", r"\u0020")
+        body = [text[at : at + _CHUNK] for at in range(0, len(text), _CHUNK)]
+        return [f"labkit format {FORMAT_VERSION}", _digest(text), *body]
+
+
+def _digest(text: str) -> str:
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def read_stamp(book: Book) -> Stamp:
+    if STAMP_NAME not in book.names:
+        raise WorkbookError("is not a labkit workbook; use a file that labkit wrote")
+    area = book.area(STAMP_NAME)
+    cells = area.cells() if area and area.size < _MOST_CHUNKS else []
+    version, digest, *body = [str(value) for at in cells if (value := book.at(at).value)] + ["", ""]
+    if version.startswith("labkit format ") and version != f"labkit format {FORMAT_VERSION}":
+        raise WorkbookError(f"is in {version}, which is newer than this labkit; upgrade labkit")
+    if digest != _digest("".join(body)):
+        raise WorkbookError("has lost or changed its hidden Workings sheet; copy the answers into a fresh workbook")
+    data = json.loads("".join(body))
+    inputs = {name: tuple(value) if isinstance(value, list) else value for name, value in data["inputs"].items()}
+    learner = data["learner"] and Learner(data["learner"]["name"], tuple(data["learner"]["ids"]))
+    return Stamp(data["lab"], Edition(data["edition"]), inputs, data["course"], learner, data["points"])

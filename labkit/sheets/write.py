@@ -1,0 +1,167 @@
+"""Writes a laid-out lab with openpyxl."""
+
+import io
+from copy import copy
+from functools import cache
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.formatting.rule import Rule
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.pagebreak import Break
+from openpyxl.worksheet.properties import PageSetupProperties
+
+from labkit.model.design import Design
+from labkit.model.formula import literal
+from labkit.sheets.address import Address, Places, column_letters, reference
+from labkit.sheets.charts import draw
+from labkit.sheets.engine import Engine
+from labkit.sheets.layout import lay_out
+from labkit.sheets.package import finish
+from labkit.sheets.page import Box, Page, Validation
+from labkit.sheets.stamp import Stamp
+from labkit.sheets.theme import LOOKS, RULE, TONES
+
+_PIXELS_PER_CHARACTER, _POINTS_PER_PIXEL = 7, 0.75
+_MARGIN_INCHES = 0.4
+# Inside the margins of A4 or Letter, landscape, whichever is tighter.
+_PRINTED_WIDTH, _PRINTED_HEIGHT = 1000, 690
+_SQUEEZE = 1.35
+"""A sheet up to this many pages long is shrunk to one."""
+
+
+@cache
+def _style(look_name: str, fmt: str, align: str) -> dict[str, Any]:
+    look = LOOKS[look_name]
+    edge = Side("thin", color=look.box or RULE)
+    # LibreOffice drops a right indent from some cells, so a number gets its margin from its format.
+    padded = align == "right" and look.indent and look_name != "header"
+    indent = 0 if padded or align == "center" else look.indent
+    return {
+        "font": Font("Calibri", look.size, look.bold, color=look.ink, family=2),
+        "fill": PatternFill("solid", look.fill) if look.fill else PatternFill(),
+        "border": Border(edge, edge, edge, edge) if look.box else Border(bottom=edge) if look.underline else Border(),
+        "alignment": Alignment(align, "center", wrap_text=True, indent=indent),
+        "number_format": ";".join(f"{section}_)_)" for section in fmt.split(";")) if padded else fmt,
+    }
+
+
+def _set_text(cell: Any, text: str) -> None:
+    cell.value = text
+    cell.data_type = "s"  # Or openpyxl would take "=…" for a formula and "#N/A" for an error.
+
+
+def _draw_box(sheet: Any, box: Box, styles: dict[tuple[str, str, str], Any]) -> None:
+    row, first, last = box.at.row, box.at.column, box.at.column + box.span - 1
+    cell, key = sheet.cell(row, first), (box.look, box.fmt, box.align)
+    if key not in styles:
+        for part, value in _style(*key).items():
+            setattr(cell, part, value)
+        styles[key] = cell._style
+    # Assigning the parts of a style hashes each one, which would take most of the time of a build.
+    bordered = LOOKS[box.look].box or LOOKS[box.look].underline
+    for column in range(first, (last if bordered else first) + 1):
+        sheet.cell(row, column)._style = copy(styles[key])
+    if box.span > 1:
+        sheet.merged_cells.ranges.add(CellRange(min_col=first, min_row=row, max_col=last, max_row=row))
+    if box.text:
+        _set_text(cell, box.text)
+
+
+def _validation(rule: Validation, places: Places) -> DataValidation:
+    accepts = rule.accepts
+    made = DataValidation(
+        sqref=rule.area.a1, allow_blank=True, showErrorMessage=True, errorTitle="That does not fit here"
+    )
+    if rule.prompt:
+        made.prompt, made.showInputMessage = rule.prompt, True
+    if isinstance(accepts, str):
+        made.type, made.formula1, made.error = "list", reference(places[accepts]), "Pick from the list."
+        return made
+    made.error = f"This must be {accepts.wording}."
+    if accepts.options:
+        made.type, made.formula1 = "list", literal(",".join(accepts.options))
+    else:
+        made.type = {"text": "textLength", "whole": "whole", "moment": "date", "number": "decimal"}[accepts.kind]  # type: ignore[assignment]
+        made.operator, made.formula1, made.formula2 = "between", literal(accepts.low), literal(accepts.high)
+    return made
+
+
+def _set_up_printing(sheet: Any, page: Page) -> None:
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.orientation, sheet.page_setup.paperSize, sheet.page_setup.fitToHeight = "landscape", 9, 0
+    margins = sheet.page_margins
+    margins.left = margins.right = margins.top = _MARGIN_INCHES
+    margins.bottom, margins.footer = 0.55, 0.25
+    sheet.oddFooter.left.text, sheet.oddFooter.right.text = "&A", "Page &P of &N"
+    last = max(page.heights)
+    sheet.print_area = f"A1:{column_letters(len(page.widths))}{last}"
+    if page.repeated_row:
+        sheet.print_title_rows = f"{page.repeated_row}:{page.repeated_row}"
+        return
+    room, start = _PRINTED_HEIGHT * max(1, sum(page.widths) / _PRINTED_WIDTH), 1
+    if page.top(last + 1) < room * _SQUEEZE:
+        sheet.page_setup.fitToHeight = 1
+        return
+    for section, following in zip(page.sections, [*page.sections[1:], last + 1], strict=True):
+        charts = [page.top(section) + figure.height for figure in page.figures if figure.corner.row == section]
+        if max([page.top(following), *charts]) - page.top(start) > room and section != page.sections[0]:
+            sheet.row_breaks.append(Break(section - 1))
+            start = section
+
+
+def _dress(sheet: Any, page: Page, places: Places) -> None:
+    for column, width in enumerate(page.widths, 1):
+        sheet.column_dimensions[column_letters(column)].width = width / _PIXELS_PER_CHARACTER
+    if page.hidden:
+        sheet.sheet_state = "hidden"
+        return
+    sheet.sheet_view.showGridLines = False
+    sheet.freeze_panes = f"A{page.frozen_rows + 1}"
+    for row, height in page.heights.items():
+        sheet.row_dimensions[row].height = height * _POINTS_PER_PIXEL
+    for rule in page.validations:
+        sheet.add_data_validation(_validation(rule, places))
+    for area, tones in page.tones:
+        first = Address(area.sheet, area.top, area.left).a1
+        for start, tone in tones.items():
+            ink, fill = TONES[tone]
+            shade = PatternFill("solid", fill, bgColor=fill) if fill else None
+            test = f"LEFT({first},{len(start)})={literal(start)}"
+            sheet.conditional_formatting.add(area.a1, Rule("expression", formula=[test], dxf=DifferentialStyle(Font(color=ink), fill=shade)))
+    _set_up_printing(sheet, page)
+
+
+def workbook_bytes(design: Design, stamp: Stamp) -> bytes:
+    """One edition of a lab as an xlsx file, with every formula's value stored. The same arguments give the same bytes."""
+    layout = lay_out(design, stamp)
+    engine = Engine(layout.book)
+    workbook = Workbook()
+    workbook.remove(workbook.worksheets[0])
+    styles: dict[tuple[str, str, str], Any] = {}
+    sheets: dict[str, Any] = {page.name: workbook.create_sheet(page.name) for page in layout.pages}
+    for page in layout.pages:
+        for box in page.boxes:
+            _draw_box(sheets[page.name], box, styles)
+        _dress(sheets[page.name], page, layout.places)
+        for figure in page.figures:
+            sheets[page.name].add_chart(draw(figure, layout.places, engine.value))
+    for at, content in layout.book.cells.items():
+        cell = sheets[at.sheet].cell(at.row, at.column)
+        if isinstance(content.value, str):
+            _set_text(cell, content.value)
+        else:
+            cell.value = content.formula or content.value
+    for name, target in layout.book.names.items():
+        workbook.defined_names[name] = DefinedName(
+            name, attr_text=target, hidden=name not in layout.public_names or None
+        )
+    workbook.calculation.fullCalcOnLoad = True
+    workbook.properties.title, workbook.properties.creator = design.lab.title, "labkit"
+    saved = io.BytesIO()
+    workbook.save(saved)
+    return finish(saved.getvalue(), layout.pages, engine.value)
