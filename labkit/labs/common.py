@@ -1,0 +1,93 @@
+"""Formulas and phrases that several labs share."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from random import Random
+from typing import Any, TypeVar, cast
+
+from labkit.model.fields import Mistake, Tone
+from labkit.model.lab import Rule
+from labkit.model.values import as_column
+from labkit.numbers.gates import Verdict
+
+NONE = "None of them"
+FIRST_COLUMN_WIDE = (120, *(80,) * 9)
+VERDICT_TONES: dict[str, Tone] = {
+    Verdict.PASSES: "good",
+    Verdict.OVER_LIMIT: "bad",
+    Verdict.NOT_ENOUGH_EVIDENCE: "warn",
+    Verdict.OVER_CAPACITY: "bad",
+    Verdict.NO_LIMIT: "quiet",
+}
+T = TypeVar("T")
+
+
+def share(part: str, whole: str) -> str:
+    """A ratio that says "undefined" when its denominator is zero."""
+    depth, bare = 0, False
+    for character in whole:
+        depth += {"(": 1, ")": -1, "[": 1, "]": -1}.get(character, 0)
+        bare |= depth == 0 and character in "+-*/"
+    return f'IF({whole}=0,"undefined",{part}/{f"({whole})" if bare else whole})'
+
+
+def zero_for_undefined(part: str, whole: str) -> Mistake:
+    return Mistake(f"IFERROR({part}/({whole}),0)", 'With nothing to divide by, show "undefined". A 0 claims too much.')
+
+
+def bound(errors: str, checked: str, confidence: str = "0.95") -> str:
+    """The one-sided Clopper-Pearson upper bound."""
+    return f'IF({checked}=0,"undefined",IF({errors}={checked},1,BETAINV({confidence},{errors}+1,{checked}-{errors})))'
+
+
+def bound_mistakes(errors: str, checked: str) -> list[Mistake]:
+    return [
+        Mistake(f"{errors}/{checked}", "That is the observed rate. The bound asks how high it could be."),
+        Mistake(f"BETAINV(0.975,{errors}+1,{checked}-{errors})", "The bound is one-sided: use 0.95."),
+        Mistake(f"BETAINV(0.95,{errors}+1,{checked})", "The last argument counts the cases that were right."),
+    ]
+
+
+def gate(errors: str, checked: str, upper: str, limit: str) -> str:
+    """A gate's verdict in words. An undefined bound never passes."""
+    failure = f'IF({errors}/{checked}>{limit},"{Verdict.OVER_LIMIT}","{Verdict.NOT_ENOUGH_EVIDENCE}")'
+    return f'IF({checked}=0,"{Verdict.NOT_ENOUGH_EVIDENCE}",IF({upper}<={limit},"{Verdict.PASSES}",{failure}))'
+
+
+def clean_sample(limit: str, risk: str = "0.05") -> str:
+    """The fewest error-free checks that show `limit`."""
+    return f"ROUNDUP(ROUND(LN({risk})/LN(1-{limit}),9),0)"
+
+
+def beaten_by(*order: tuple[str, str], among: str = "") -> str:
+    """How many rows come before this one, by (column, "<" or ">") pairs. Rows outside `among` never come first."""
+    column, direction = order[-1]
+    better = f"({column}{direction}@{column})"
+    for column, direction in reversed(order[:-1]):
+        better = f"(({column}{direction}@{column})+({column}=@{column})*{better})"
+    return f"IF(@{among}=1,SUMPRODUCT(({among}=1)*{better}),1)" if among else f"SUMPRODUCT(1*{better})"
+
+
+def winner(column: str, ranks: str) -> str:
+    """The cell of `column` in the first row that nothing beats."""
+    return f'IF(MIN({ranks})=0,INDEX({column},MATCH(0,{ranks},0)),"{NONE}")'
+
+
+def at_most(part: str, whole: str, message: str) -> Rule:
+    """No cell of the input `part` exceeds `whole`, which is a column beside it or a single cell."""
+
+    def holds(given: Any) -> bool:
+        parts, wholes = (cast(tuple[float, ...], as_column(getattr(given, name))) for name in (part, whole))
+        return all(one <= limit for one, limit in zip(parts, cycle(wholes)))
+
+    return Rule(message, f"SUMPRODUCT(--({part}>{whole}))=0", holds)
+
+
+def cycled(pattern: Sequence[T], rows: int) -> tuple[T, ...]:
+    """`pattern`, repeated or cut to the length of a table."""
+    return tuple(pattern[row % len(pattern)] for row in range(rows))
+
+
+def tidy_near(value: float, random: Random) -> int:
+    """A round number from half to twice `value`."""
+    return max(1, int(float(f"{value * random.choice((0.5, 0.6, 0.8, 1, 1.2, 1.5, 2)):.2g}")))
