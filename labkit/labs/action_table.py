@@ -330,7 +330,8 @@ def probes(given: Inputs) -> Iterator[Probe[Inputs]]:
     rows = len(given.examples) + SPARE_ROWS
     for turn in range(len(cases)):
         turned = common.cycled(cases[turn:] + cases[:turn], rows)
-        table: list[dict[str, Value]] = [INVOICES | case | {"threshold": at / 50, "record_type": f"Type {at}"} for at, case in enumerate(turned)
+        table: list[dict[str, Value]] = [
+            INVOICES | case | {"threshold": at / 50, "record_type": f"Type {at}"} for at, case in enumerate(turned)
         ]
         yield Probe(f"a row of every status, turn {turn + 1}", with_rows(given, table), marks=False)
     yield Probe("an empty table", with_rows(given, []), marks=False)

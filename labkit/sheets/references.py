@@ -16,7 +16,27 @@ _TOKEN = re.compile(
 _SPILL = re.compile(rf"(?:_xlfn\.)?ANCHORARRAY\((?:({SHEET_PATTERN})!)?({AREA_PATTERN})\)")
 _PREFIXES = re.compile(r"^(?:_XLFN\.|_XLWS\.)+")
 ONE_VALUE_FUNCTIONS = frozenset(
-    ["ABS", "BETA.INV", "BETAINV", "IF", "IFERROR", "IFNA", "INT", "ISBLANK", "ISERROR", "ISNUMBER", "ISTEXT", "LN", "NOT", "POWER", "ROUND", "ROUNDDOWN", "ROUNDUP", "SINGLE", "SQRT"]
+    [
+        "ABS",
+        "BETA.INV",
+        "BETAINV",
+        "IF",
+        "IFERROR",
+        "IFNA",
+        "INT",
+        "ISBLANK",
+        "ISERROR",
+        "ISNUMBER",
+        "ISTEXT",
+        "LN",
+        "NOT",
+        "POWER",
+        "ROUND",
+        "ROUNDDOWN",
+        "ROUNDUP",
+        "SINGLE",
+        "SQRT",
+    ]
 )
 _CRITERIA = {
     "COUNTIF": (1,),

@@ -132,7 +132,9 @@ def _dress(sheet: Any, page: Page, places: Places) -> None:
             ink, fill = TONES[tone]
             shade = PatternFill("solid", fill, bgColor=fill) if fill else None
             test = f"LEFT({first},{len(start)})={literal(start)}"
-            sheet.conditional_formatting.add(area.a1, Rule("expression", formula=[test], dxf=DifferentialStyle(Font(color=ink), fill=shade)))
+            sheet.conditional_formatting.add(
+                area.a1, Rule("expression", formula=[test], dxf=DifferentialStyle(Font(color=ink), fill=shade))
+            )
     _set_up_printing(sheet, page)
 
 

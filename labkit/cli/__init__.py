@@ -1,0 +1,17 @@
+"""The command line. Each command imports its job when it runs, so that `--help` is instant."""
+
+import click
+
+from labkit.cli.course import build, init, list_labs, verify
+from labkit.cli.shared import Commands
+
+
+@click.group(
+    cls=Commands, commands=[build, verify, list_labs, init], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="labkit")
+def main() -> None:
+    """Spreadsheet labs on choosing a classifier's metric and threshold by what its mistakes cost.
+
+    Start with: labkit build
+    """

@@ -1,0 +1,56 @@
+"""What every command shares: option types, progress, and how a failure ends."""
+
+import io
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from labkit.errors import LabkitError
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+ANY_PATH = click.Path(path_type=Path)
+force_option = click.option("--force", is_flag=True, help="Replace files even if a person has changed them.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+class Refusal(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads is slow, and nothing here needs them.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # A redirected Windows console cannot encode every name.
+        try:
+            return super().invoke(ctx)
+        except LabkitError as error:
+            raise Refusal(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = error.filename2 or error.filename or "A file"
+            raise Refusal(
+                f"{place}: {error.strerror}. Check the path, and that no other program has it open."
+            ) from error
+
+
+def notice(text: str) -> None:
+    click.echo(text, err=True)
+
+
+class Progress:
+    """A line on stderr now and then, once a job has run long enough to need one."""
+
+    def __init__(self, template: str) -> None:
+        self.template, self.due = template, time.monotonic() + 0.5
+
+    def __call__(self, done: int, total: int) -> None:
+        if time.monotonic() >= self.due and total > 1:
+            notice(self.template.format(done=done, total=total, share=done / total))
+            self.due = time.monotonic() + 2

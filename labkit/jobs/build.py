@@ -1,0 +1,133 @@
+"""`labkit build`: every workbook is verified, and every page rendered, before any file is replaced."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from labkit.errors import DefinitionError, LabkitError
+from labkit.jobs import handouts
+from labkit.jobs.course import Course
+from labkit.jobs.files import delivering, is_untouched, safe_name
+from labkit.jobs.opened import Opened
+from labkit.jobs.templates import check_overrides
+from labkit.jobs.verify import Verification
+from labkit.jobs.workers import in_parallel
+from labkit.labs import NAMES
+from labkit.model.cells import Edition
+from labkit.model.design import Design
+from labkit.sheets.stamp import Learner, Stamp
+from labkit.sheets.write import workbook_bytes
+
+Progress = Callable[[int, int], None]
+"""Told how much is done, and how much there is."""
+_FEWEST_FOR_WORKERS = 3
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to build."""
+
+    course: Course
+    out: Path
+    only: Sequence[str] = ()
+    """These labs alone, leaving the others' files as they are."""
+    learners: Sequence[Learner] = ()
+    graded: bool = False
+    force: bool = False
+
+    @property
+    def labs(self) -> Sequence[str]:
+        return list(dict.fromkeys(self.only)) or self.course.labs
+
+
+@dataclass(frozen=True)
+class Built:
+    files: list[Path]
+    strays: list[Path]
+    """Files under learner/ that this build did not write, and that a person has changed."""
+
+
+def verified_workbook(design: Design, stamp: Stamp) -> bytes:
+    data = workbook_bytes(design, stamp)
+    for difference in Verification(Opened.from_bytes(data)).differences():
+        raise DefinitionError(
+            f"{design.lab.name} does not agree with the library, so nothing was written.\n  {difference}"
+        )
+    return data
+
+
+def _folder(learner: Learner | None) -> Path:
+    """Depends on this learner alone. The digest tells apart two whose names a file system would not."""
+    if learner is None:
+        return Path("learner")
+    return Path("learner", f"{safe_name(learner.name)}-{hashlib.sha256(learner.key.encode()).hexdigest()[:6]}")
+
+
+def _with_kept(order: Order, designs: Sequence[Design], pattern: Path) -> list[Design]:
+    """The labs that a page must cover: those being built, and those whose workbooks stay in the folder."""
+    by_name = {design.lab.name: design for design in designs}
+    for name in NAMES if order.only else ():
+        path = order.out / pattern.with_name(pattern.name.format(name))
+        if name not in by_name and path.is_file() and is_untouched(path):
+            by_name[name] = Opened.from_bytes(path.read_bytes()).design
+    return [by_name[name] for name in dict.fromkeys([*order.course.labs, *NAMES]) if name in by_name]
+
+
+def _learner_files(order: Order, learner: Learner | None) -> dict[Path, bytes]:
+    course, folder = order.course, _folder(learner)
+    designs = [course.design(name, learner) for name in order.labs]
+    edition = Edition.GRADED if order.graded else Edition.EXERCISE
+    files = {
+        folder / f"{one.lab.name}.xlsx": verified_workbook(one, course.stamp(one, edition, learner)) for one in designs
+    }
+    page = handouts.handout(course, _with_kept(order, designs, folder / "{}.xlsx"), learner, graded=order.graded)
+    return files | {folder / "handout.html": page.encode()}
+
+
+def _instructor_files(order: Order) -> dict[Path, bytes]:
+    course, pattern = order.course, Path("instructor", "{}-worked.xlsx")
+    designs = [course.design(name) for name in order.labs]
+    files = {
+        pattern.with_name(pattern.name.format(one.lab.name)): verified_workbook(one, course.stamp(one, Edition.WORKED))
+        for one in designs
+    }
+    page = handouts.guide(
+        course, _with_kept(order, designs, pattern), graded=order.graded, variants=bool(order.learners)
+    )
+    return files | {pattern.with_name("guide.html"): page.encode()}
+
+
+def _leftovers(order: Order) -> list[Path]:
+    """What an earlier build may have left. An old practice copy beside a graded one would give the answers away."""
+    names = {name for lab in order.only or NAMES for name in (f"{lab}.xlsx", f"{lab}-worked.xlsx")}
+    names |= set() if order.only else {"handout.html"}
+    return [
+        path
+        for pattern in ("instructor/*", "learner/*", "learner/*/*")
+        for path in order.out.glob(pattern)
+        if path.name in names
+    ]
+
+
+def build(order: Order, progress: Progress = lambda done, total: None) -> Built:
+    if order.course.templates:
+        check_overrides(order.course.templates)
+    for folder, count in Counter(str(_folder(learner)).casefold() for learner in order.learners).items():
+        if count > 1:
+            raise LabkitError(f"Two learners would share {folder}. Give each their own ID in the roster.")
+    with delivering(order.out, force=order.force) as delivery:
+        for path, data in _instructor_files(order).items():
+            delivery.add(path, data)
+        learners: Sequence[Learner | None] = order.learners or [None]
+        work = partial(_learner_files, order)
+        results = in_parallel(work, learners) if len(learners) >= _FEWEST_FOR_WORKERS else map(work, learners)
+        for done, files in enumerate(results, 1):
+            if isinstance(files, Exception):
+                raise files
+            for path, data in files.items():
+                delivery.add(path, data)
+            progress(done, len(learners))
+    return Built(list(delivery.files), delivery.remove_leftovers(_leftovers(order)))

@@ -1,0 +1,44 @@
+"""Renders our Jinja2 templates, or an instructor's versions of them."""
+
+import traceback
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from labkit.errors import LabkitError
+
+
+@cache
+def _environment(overrides: Path | None) -> jinja2.Environment:
+    ours = jinja2.PackageLoader("labkit_templates", "")
+    theirs = [jinja2.FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
+    return jinja2.Environment(
+        # The prefix lets an override extend the template that it replaces.
+        loader=jinja2.ChoiceLoader([*theirs, ours, jinja2.PrefixLoader({"labkit": ours})]),
+        autoescape=lambda name: not str(name).endswith(".toml.j2"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+
+
+def render(template: str, overrides: Path | None, /, **context: object) -> str:
+    try:
+        return _environment(overrides).get_template(template).render(context)
+    except (jinja2.TemplateError, TypeError, ArithmeticError, UnicodeError) as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else template
+        raise LabkitError(f"{place}: {error}. Correct the template.") from error
+
+
+def check_overrides(folder: Path) -> None:
+    """A misnamed override would be ignored without a word, so refuse one that comes close to a name of ours."""
+    from difflib import get_close_matches
+
+    ours = [name for name in jinja2.PackageLoader("labkit_templates", "").list_templates() if name.endswith(".j2")]
+    for file in folder.iterdir():
+        if file.name not in ours and (meant := get_close_matches(file.name.lower(), ours, n=1, cutoff=0.85)):
+            raise LabkitError(f"{file} overrides nothing. Rename it to {meant[0]}.")

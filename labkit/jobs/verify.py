@@ -1,0 +1,201 @@
+"""The re-evaluator: recalculate the formulas that are really in a file, and compare them with the library."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from labkit.jobs.opened import Opened
+from labkit.model.cells import Edition, Role
+from labkit.model.design import Columns
+from labkit.model.edition import NOT_YET
+from labkit.model.fields import Choice, Record
+from labkit.model.lab import Probe
+from labkit.model.scenarios import bad_inputs, wander
+from labkit.model.values import CellError, Value, agrees, show
+from labkit.sheets.address import Address
+from labkit.sheets.book import Cell
+from labkit.sheets.engine import Engine
+from labkit.sheets.references import skeleton
+
+SAVED = "the saved inputs"
+_WANDER_STEPS = 400
+_LONGEST_COLUMN_SHOWN = 20
+ValueAt = Callable[[Address], Value]
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: str
+    """`result`, `stale` (the stored value) or `formula` (missing, or a check that is not as labkit wrote it)."""
+    sheet: str
+    cell: str
+    name: str
+    formula: str
+    scenario: str
+    inputs: dict[str, Any]
+    expected: Value
+    actual: Value
+    engine: str = "formualizer"
+
+    def __str__(self) -> str:
+        heading = f"{self.sheet}!{self.cell} ({self.name})  {self.formula or '(no formula)'}"
+        if self.kind == "formula":
+            return f"{heading}\n    expected the formula {self.expected}, found {show(self.actual)}"
+        inputs = "; ".join(f"{name} = {', '.join(map(show, values))}" for name, values in self.inputs.items())
+        found = "but the stale value stored is" if self.kind == "stale" else f"but {self.engine} gives"
+        return f"{heading}\n    expected {show(self.expected)}, {found} {show(self.actual)}\n    with {self.scenario}: {inputs}"
+
+
+class Scenario(NamedTuple):
+    label: str
+    inputs: Columns
+    expected: Columns
+    """By the name of the cells to compare."""
+
+
+class Verification:
+    """One workbook's comparison with the library."""
+
+    def __init__(self, opened: Opened) -> None:
+        opened.require(list(opened.cells))
+        self.opened, self.design, self.book, self.places = opened, opened.design, opened.book, opened.places
+        self.worked = opened.stamp.edition is Edition.WORKED
+        self.answers = {name: one for name, one in opened.cells.items() if one.role is Role.ANSWER and one.formulas}
+        self.compared = 0
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine(self.book)
+
+    @cached_property
+    def saved(self) -> Columns:
+        return {name: tuple(map(self.engine.value, self.places[name])) for name in self.design.givens}
+
+    @cached_property
+    def stand_ins(self) -> dict[Address, str]:
+        """Model answers for an exercise's blank tasks and its choices, so that what they reveal is tried too."""
+        return {
+            at: self.opened.model_formula(name, row) if self._can_stand_in(name) else ""
+            for name in ([] if self.worked else self.answers)
+            for row, at in enumerate(self.places[name])
+            if at not in self.book.cells or isinstance(self.design.fields[name], Choice)
+        }
+
+    def _can_stand_in(self, name: str) -> bool:
+        return self.opened.stamp.edition is Edition.EXERCISE or name in self.design.tasks
+
+    def scenario(self, probe: Probe[Any]) -> Scenario:
+        cells, design = self.opened.cells, self.design
+        if problems := design.problems(probe.inputs):
+            blocked = design.blocked(problems)
+            # A learner's own formulas need not guard their inputs.
+            silent = [
+                n for n, one in cells.items() if one.answer and one.formulas and (self.worked or n not in self.answers)
+            ]
+            expected: Columns = {n: ("",) * cells[n].rows for n in silent if design.levels[cells[n].answer] in blocked}
+        else:
+            answers = design.answers(probe.inputs)
+            expected = {name: answers[one.answer] for name, one in cells.items() if one.answer in answers}
+            for name in self.answers:
+                if not (self.worked or self._can_stand_in(name)):
+                    del expected[name]
+        return Scenario(probe.label, design.columns(probe.inputs), expected)
+
+    def scenarios(self) -> Iterator[Scenario]:
+        design = self.design
+        yield self.scenario(Probe(SAVED, design.with_columns(self.saved)))
+        yield from map(self.scenario, [*design.lab.probes(design.issued), *bad_inputs(design)])
+
+    def difference(
+        self, kind: str, name: str, at: Address, scenario: Scenario | None, values: tuple[Value, Value]
+    ) -> Difference:
+        field = self.opened.cells[name].answer or name
+        sources = self.design.sources(field) if field in self.design.fields else self.design.givens
+        inputs = {
+            given: values if len(values) <= _LONGEST_COLUMN_SHOWN else (f"{len(values)} rows",)
+            for given, values in (scenario.inputs.items() if scenario else ())
+            if given in sources and not isinstance(self.design.fields[given], Record)
+        }
+        label = scenario.label if scenario else ""
+        return Difference(kind, at.sheet, at.a1, name, self.book.at(at).formula, label, inputs, *values)
+
+    def compare(self, scenario: Scenario, value_at: ValueAt) -> Iterator[Difference]:
+        for name, column in scenario.expected.items():
+            self.compared += len(column)
+            for at, expected in zip(self.places[name], column, strict=True):
+                actual = value_at(at)
+                if actual != expected and not agrees(actual, expected) and not self._excused(name, actual, expected):
+                    yield self.difference("result", name, at, scenario, (expected, actual))
+
+    def _excused(self, name: str, actual: Value, expected: Value) -> bool:
+        """A learner's answer may word an undefined ratio in their own way."""
+        task = self.design.tasks.get(name)
+        return bool(task and not self.worked and task.accepts(actual, expected))
+
+    def _rewritten(self) -> Iterator[tuple[str, Address, str]]:
+        """The cells whose formula is not the one that labkit writes, with that formula."""
+        for name, one in self.opened.cells.items():
+            if one.formulas and (self.worked or name not in self.answers):
+                for row, at in enumerate(self.places[name]):
+                    found, model = self.book.at(at).formula, self.opened.model_formula(name, row)
+                    if found != model and skeleton(found, self.book, at) != skeleton(model, self.book, at):
+                        yield name, at, model
+
+    def _stale(self) -> Iterator[Difference]:
+        saved = Scenario(SAVED, self.saved, {})
+        for name in self.opened.cells:
+            for at in self.places[name]:
+                cell = self.book.at(at)
+                if cell.formula and cell.value is not None and not _stored_agrees(cell, self.engine.value(at)):
+                    yield self.difference("stale", name, at, saved, (self.engine.value(at), cell.value))
+
+    def _recalculated(self, scenarios: Iterator[Scenario]) -> Iterator[Difference]:
+        for scenario in scenarios:
+            self.engine.set_values(self.opened.writes(scenario.inputs))
+            yield from self.compare(scenario, self.engine.value)
+
+    def _shown_too_soon(self) -> Iterator[Difference]:
+        """With every answer blank, no result may show."""
+        self.engine.set_values(self.opened.input_writes(self.design.issued))
+        self.engine.set_values((at, None) for name in self.answers for at in self.places[name])
+        blank = Scenario("every task blank", self.design.columns(self.design.issued), {})
+        for name, one in self.opened.cells.items():
+            for at in self.places[name] if one.role is Role.RESULT else ():
+                if (actual := self.engine.value(at)) not in ("", NOT_YET):
+                    yield self.difference("result", name, at, blank, ("", actual))
+
+    def _all_differences(self) -> Iterator[Difference]:
+        known, edited = self.design.answers(self.design.issued), False
+        for name, at, model in self._rewritten():
+            # The library has no number for a check, so only its formula can be compared.
+            if self.opened.cells[name].answer in known and self.book.at(at).formula:
+                edited = True
+            else:
+                cell = self.book.at(at)
+                yield self.difference("formula", name, at, None, (model, cell.formula or cell.value))
+        stale = list(self._stale())
+        for at, formula in self.stand_ins.items():
+            if formula:
+                self.engine.set_formula(at, formula)
+        yield from self._recalculated(self.scenarios())
+        if edited:  # The probes were chosen for our formulas. Someone else's get a wider search.
+            yield from self._recalculated(map(self.scenario, wander(self.design, 0, _WANDER_STEPS)))
+        yield from self._shown_too_soon()
+        yield from stale
+
+    def differences(self) -> Iterator[Difference]:
+        return first_per_cell(self._all_differences())
+
+
+def _stored_agrees(cell: Cell, value: Value) -> bool:
+    # Applications differ in which error they pass on.
+    return agrees(cell.value, value) or (isinstance(cell.value, CellError) and isinstance(value, CellError))
+
+
+def first_per_cell(differences: Iterator[Difference] | Sequence[Difference]) -> Iterator[Difference]:
+    seen = set()
+    for difference in differences:
+        if (key := (difference.sheet, difference.cell, difference.kind == "stale")) not in seen:
+            seen.add(key)
+            yield difference

@@ -1,0 +1,80 @@
+"""`labkit verify`: finds the workbooks, verifies each, and reports."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from labkit.errors import LabkitError
+from labkit.jobs.opened import Opened
+from labkit.jobs.verify import Difference, Verification
+from labkit.model.values import CellError
+from labkit.sheets.read import read_file
+
+_MOST_SHOWN = 10
+
+
+@dataclass
+class Report:
+    file: Path
+    lab: str = ""
+    edition: str = ""
+    compared: int = 0
+    differences: list[Difference] = field(default_factory=list)
+    error: str = ""
+
+    def as_json(self) -> dict[str, Any]:
+        def plain(found: Difference) -> dict[str, Any]:
+            return asdict(found) | {
+                key: str(value) for key, value in vars(found).items() if isinstance(value, CellError)
+            }
+
+        ok = not (self.error or self.differences)
+        return vars(self) | {"file": str(self.file), "ok": ok, "differences": list(map(plain, self.differences))}
+
+    def __str__(self) -> str:
+        if not self.differences:
+            return f"ok    {self.file}: {self.compared:,} results agree with the library"
+        count = len(self.differences)
+        lines = [f"FAIL  {self.file}: {count} difference{'s' * (count > 1)}"]
+        lines += [f"  {difference}" for difference in self.differences[:_MOST_SHOWN]]
+        return "\n".join(
+            [*lines, f"  … and {count - _MOST_SHOWN} more; --json lists them all"][: len(lines) + (count > _MOST_SHOWN)]
+        )
+
+
+def find_workbooks(paths: Sequence[Path]) -> list[Path]:
+    found = []
+    for path in paths:
+        if not path.exists():
+            raise LabkitError(f"{path} does not exist. Name a workbook or a folder, or run labkit build first.")
+        inside = (one for one in sorted(path.rglob("*")) if one.suffix.lower() == ".xlsx" and one.is_file())
+        files = [one for one in inside if not one.name.startswith(("~$", "."))] if path.is_dir() else [path]
+        if not files:
+            raise LabkitError(
+                f"{path} holds no .xlsx workbook to verify. Run labkit build first, or name another folder."
+            )
+        found += files
+    return list(dict.fromkeys(found))
+
+
+def verify_file(path: Path) -> Report:
+    try:
+        verification = Verification(Opened.from_bytes(read_file(path)))
+        differences = list(verification.differences())
+    except LabkitError as error:
+        return Report(path, error=f"{path} {error}.")
+    stamp = verification.opened.stamp
+    return Report(path, stamp.lab, stamp.edition, verification.compared, differences)
+
+
+def repeat_in_libreoffice(reports: Sequence[Report]) -> None:
+    from labkit.jobs.recalculate import recalculated_differences
+    from labkit.sheets.libreoffice import convert
+
+    readable = [report for report in reports if not report.error]
+    workbooks = [(data, Verification(Opened.from_bytes(data))) for data in (read_file(one.file) for one in readable)]
+    found = recalculated_differences(workbooks, convert, "LibreOffice")
+    for report, (_, verification), differences in zip(readable, workbooks, found, strict=True):
+        report.compared += verification.compared
+        report.differences += differences

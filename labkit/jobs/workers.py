@@ -1,0 +1,53 @@
+"""Runs jobs in worker processes, so that one that hangs or crashes costs only itself."""
+
+import multiprocessing
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_MOST_WORKERS = 4
+_QUEUED_PER_WORKER = 16
+
+
+def _prepare(memory: int | None) -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its threads reserve memory, and nothing here needs them.
+    if memory and sys.platform == "linux":
+        import resource
+
+        ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(resource.RLIMIT_DATA, (memory if ceiling < 0 else min(memory, ceiling), ceiling))
+        # A worker that runs out of memory is reported by its parent, so its own last words are noise.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], *, seconds: float | None = None, memory: int | None = None
+) -> Iterator[Result | Exception]:
+    """Each item's result, in order; or the exception that it raised, or that says it ran too long or crashed."""
+    from pebble import ProcessPool
+
+    workers = min(_MOST_WORKERS, os.cpu_count() or 1)
+    # Spawned on every platform: forking is unsafe once a thread exists, and Windows cannot.
+    context: Any = multiprocessing.get_context("spawn")
+    pool: Any = ProcessPool(workers, initializer=_prepare, initargs=[memory], context=context)
+    pending: deque[Any] = deque()
+
+    def oldest() -> Result | Exception:
+        future = pending.popleft()
+        result: Result | Exception = future.exception() or future.result()
+        return result
+
+    try:
+        for item in items:
+            pending.append(pool.schedule(work, [item], timeout=seconds))
+            if len(pending) >= workers * _QUEUED_PER_WORKER:
+                yield oldest()
+        while pending:
+            yield oldest()
+    finally:
+        pool.stop()
+        pool.join()

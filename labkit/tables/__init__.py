@@ -1,0 +1,1 @@
+"""Tables as people save them: text, separators, title rows and number spellings."""

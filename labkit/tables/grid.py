@@ -1,0 +1,105 @@
+"""Finds the header of a CSV, TSV or xlsx table, below any title rows, and reads its rows as text."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from labkit.errors import LabkitError
+from labkit.tables.text import read_text, refuse_larger
+
+SEPARATORS = (",", ";", "\t", "|")
+TOP_ROWS = 100
+MOST_SHEET_BYTES = 400 * 2**20
+Row = list[str]
+HeaderScore = Callable[[Row], int]
+"""How many of the columns that a reader wants does this row name?"""
+
+
+@dataclass(frozen=True)
+class Header:
+    cells: Row
+    index: int
+    """How many rows stand above it."""
+    separator: str = ","
+
+
+def is_workbook(path: Path) -> bool:
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise LabkitError(f"{path} is in a format that labkit does not read. Save it as CSV or xlsx.")
+    return path.suffix.lower() in (".xlsx", ".xlsm") or zipfile.is_zipfile(path)
+
+
+def csv_rows(lines: Iterator[str], separator: str, path: Path) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        yield from reader
+    except csv.Error as error:
+        raise LabkitError(f"{path}, row {reader.line_num}: {error}. Look for a stray quotation mark.") from error
+
+
+def _rank(rows: Sequence[Row], score: HeaderScore) -> tuple[tuple[int, int], int]:
+    """The best row's rank and index: it names the most wanted columns; failing that, it is the first of the widest."""
+    ranks = [(score(row), sum(bool(cell.strip()) for cell in row)) for row in rows]
+    best = max(ranks, key=lambda rank: (rank[0], 0 if rank[0] > 1 else rank[1]), default=(0, 0))
+    return best, ranks.index(best) if ranks else 0
+
+
+def text_header(text: str, score: HeaderScore, path: Path) -> Header:
+    """The header and separator, from the start of a file."""
+    top = list(islice(io.StringIO(text, newline=""), TOP_ROWS))
+    readings = {separator: list(csv_rows(iter(top), separator, path)) for separator in SEPARATORS}
+    ranked = {separator: _rank(rows, score) for separator, rows in readings.items()}
+    separator = max(SEPARATORS, key=lambda one: ranked[one][0])
+    (_, filled), index = ranked[separator]
+    if not filled:
+        raise LabkitError(f"{path} is empty. It needs a header row, and rows below it.")
+    return Header(readings[separator][index], index, separator)
+
+
+def _cell_text(value: object) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e16 else str(value)
+
+
+def sheet_rows(path: Path, score: HeaderScore) -> tuple[Header, Iterator[Row]]:
+    """The header and all rows of the sheet that has the best header."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MOST_SHEET_BYTES:
+                raise LabkitError(
+                    f"{path} unpacks to more than the limit of {MOST_SHEET_BYTES // 2**20} MB. Save it as CSV."
+                )
+        with path.open("rb") as file:
+            workbook = CalamineWorkbook.from_filelike(file)
+        sheets = [sheet for sheet in map(workbook.get_sheet_by_name, workbook.sheet_names) if sheet.height]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise LabkitError(f"{path} is damaged, encrypted or not a workbook. Save it again, as CSV or xlsx.") from error
+    if not sheets:
+        raise LabkitError(f"{path} is empty. It needs a header row, and rows below it.")
+    tops = [[list(map(_cell_text, row)) for row in islice(sheet.iter_rows(), TOP_ROWS)] for sheet in sheets]
+    ranked = [_rank(top, score) for top in tops]
+    named = [rank[0] for rank, _ in ranked]
+    best = named.index(max(named))
+    if named[best] and named.count(named[best]) > 1:
+        alike = ", ".join(sheet.name for sheet, count in zip(sheets, named, strict=True) if count == named[best])
+        raise LabkitError(
+            f"{path} has such a table on several sheets ({alike}). Save the right one as a file of its own."
+        )
+    index = ranked[best][1]
+    return Header(tops[best][index], index), (list(map(_cell_text, row)) for row in sheets[best].iter_rows())
+
+
+def read_grid(path: Path, score: HeaderScore, most_bytes: int) -> tuple[Header, list[Row]]:
+    """A small table whole, from its first row."""
+    refuse_larger(path, most_bytes)
+    if is_workbook(path):
+        header, rows = sheet_rows(path, score)
+        return header, list(rows)
+    text = read_text(path, most_bytes)
+    header = text_header(text, score, path)
+    return header, list(csv_rows(io.StringIO(text, newline=""), header.separator, path))

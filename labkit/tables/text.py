@@ -1,0 +1,50 @@
+"""Text from users' files."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from pathlib import Path
+
+from labkit.errors import LabkitError
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff\ufffe\uffff]")
+_RATE = re.compile(r"(\d*[.,]?\d+(?:[eE]-?\d{1,2})?)\s*(%?)")
+
+
+def encoding_of(sample: bytes, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if best is None:
+        raise LabkitError(f"{path} is not a text file that labkit can read. Save it as CSV UTF-8.")
+    return best.encoding
+
+
+def refuse_larger(path: Path, most_bytes: int) -> None:
+    if path.stat().st_size > most_bytes:
+        raise LabkitError(
+            f"{path} is larger than the limit of {most_bytes // 2**20:,} MB. Check that it is the right file."
+        )
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    refuse_larger(path, most_bytes)
+    data = path.read_bytes()
+    return data.decode(encoding_of(data, path)).removeprefix("\ufeff")
+
+
+def plain_text(text: str) -> str:
+    """One line, with single spaces and nothing that a workbook cannot hold."""
+    return " ".join(_UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", text)).split())
+
+
+def fold(text: str) -> str:
+    """For matching headers and labels, whatever their letter case and spacing."""
+    return plain_text(text).casefold()
+
+
+def to_rate(text: str) -> float | None:
+    """`0.01`, `0,01` or `1%` as a number."""
+    match = _RATE.fullmatch(text.strip())
+    return float(Decimal(match[1].replace(",", ".")) / (100 if match[2] else 1)) if match else None
