@@ -3,11 +3,14 @@
 import click
 
 from labkit.cli.course import build, init, list_labs, verify
+from labkit.cli.grade import grade
 from labkit.cli.shared import Commands
 
 
 @click.group(
-    cls=Commands, commands=[build, verify, list_labs, init], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands,
+    commands=[build, verify, list_labs, init, grade],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="labkit")
 def main() -> None:

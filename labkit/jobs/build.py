@@ -1,28 +1,24 @@
 """`labkit build`: every workbook is verified, and every page rendered, before any file is replaced."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from labkit.errors import DefinitionError, LabkitError
+from labkit.errors import DefinitionError
 from labkit.jobs import handouts
 from labkit.jobs.course import Course
-from labkit.jobs.files import delivering, is_untouched, safe_name
+from labkit.jobs.files import delivering, is_untouched, personal_name
 from labkit.jobs.opened import Opened
 from labkit.jobs.templates import check_overrides
 from labkit.jobs.verify import Verification
-from labkit.jobs.workers import in_parallel
+from labkit.jobs.workers import Progress, in_parallel
 from labkit.labs import NAMES
 from labkit.model.cells import Edition
 from labkit.model.design import Design
 from labkit.sheets.stamp import Learner, Stamp
 from labkit.sheets.write import workbook_bytes
 
-Progress = Callable[[int, int], None]
-"""Told how much is done, and how much there is."""
 _FEWEST_FOR_WORKERS = 3
 
 
@@ -60,10 +56,7 @@ def verified_workbook(design: Design, stamp: Stamp) -> bytes:
 
 
 def _folder(learner: Learner | None) -> Path:
-    """Depends on this learner alone. The digest tells apart two whose names a file system would not."""
-    if learner is None:
-        return Path("learner")
-    return Path("learner", f"{safe_name(learner.name)}-{hashlib.sha256(learner.key.encode()).hexdigest()[:6]}")
+    return Path("learner", personal_name(learner.name, learner.key) if learner else "")
 
 
 def _with_kept(order: Order, designs: Sequence[Design], pattern: Path) -> list[Design]:
@@ -115,9 +108,6 @@ def _leftovers(order: Order) -> list[Path]:
 def build(order: Order, progress: Progress = lambda done, total: None) -> Built:
     if order.course.templates:
         check_overrides(order.course.templates)
-    for folder, count in Counter(str(_folder(learner)).casefold() for learner in order.learners).items():
-        if count > 1:
-            raise LabkitError(f"Two learners would share {folder}. Give each their own ID in the roster.")
     with delivering(order.out, force=order.force) as delivery:
         for path, data in _instructor_files(order).items():
             delivery.add(path, data)

@@ -19,7 +19,6 @@ from labkit.errors import LabkitError
 _MARK = b"labkit sha256:"
 _SEAL_LENGTH = len(_MARK) + 64
 _ENDINGS = {".xlsx": b"", ".html": b" -->\n"}
-_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
 _LONGEST_NAME_BYTES = 60
 
 
@@ -48,11 +47,14 @@ def is_untouched(path: Path) -> bool:
     return data[-_SEAL_LENGTH:] == _seal(data[:-_SEAL_LENGTH])
 
 
-def safe_name(text: str) -> str:
-    """A person's text as part of a file name that is valid on Windows, macOS and Linux."""
-    name = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", text))
-    name = name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore").strip("-") or "unnamed"
-    return f"{name}-" if _RESERVED_ON_WINDOWS.fullmatch(name) else name
+def personal_name(name: str, key: str) -> str:
+    """A file name for one person that is valid on Windows, macOS and Linux, and depends on nobody else.
+
+    The digest tells apart namesakes, and keeps clear of reserved names such as CON.
+    """
+    letters = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", name)).encode()[:_LONGEST_NAME_BYTES]
+    digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:8]
+    return f"{letters.decode(errors='ignore').strip('-') or 'learner'}-{digest}"
 
 
 def _refuse_if_open(path: Path) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from labkit.errors import WorkbookError
@@ -19,6 +19,15 @@ from labkit.sheets.stamp import Stamp, read_stamp
 _MOST_ADDED_ROWS = 1000
 
 
+# A lab's editions, and a class's hand-ins, mostly share their design.
+_cells = lru_cache(maxsize=32)(edition_cells)
+
+
+@lru_cache(maxsize=32)
+def _design(lab: str, issued: Any) -> Design:
+    return Design(find_lab(lab), issued)
+
+
 @dataclass
 class Opened:
     book: Book
@@ -30,11 +39,11 @@ class Opened:
         book = read_book(data)
         stamp = read_stamp(book)
         lab = find_lab(stamp.lab)
-        return cls(book, stamp, Design(lab, type(lab.inputs)(**stamp.inputs)))
+        return cls(book, stamp, _design(stamp.lab, type(lab.inputs)(**stamp.inputs)))
 
     @cached_property
     def cells(self) -> dict[str, Cells]:
-        return edition_cells(self.design, self.stamp.edition)
+        return _cells(self.design, self.stamp.edition)
 
     @cached_property
     def places(self) -> dict[str, list[Address]]:
@@ -85,13 +94,3 @@ class Opened:
     def model_formula(self, name: str, row: int) -> str:
         """The formula that labkit would write in this cell, where the cells are now."""
         return compile_formula(self.cells[name].formula(row), self.places, self.places[name][row].sheet, row)
-
-
-def describe_changes(design: Design, given: Any, *, since: Any) -> str:
-    """The inputs that differ between two sets, in the sheet's own words."""
-    before, after = design.columns(since), design.columns(given)
-    changes = []
-    for name, field in design.givens.items():
-        if before[name] != after[name]:
-            changes.append(f"{field.label} = {', '.join(map(field.domain.show, after[name]))}")
-    return "; ".join(changes)

@@ -12,10 +12,9 @@ from labkit.model.edition import NOT_YET
 from labkit.model.fields import Choice, Record
 from labkit.model.lab import Probe
 from labkit.model.scenarios import bad_inputs, wander
-from labkit.model.values import CellError, Value, agrees, show
+from labkit.model.values import Value, agrees, show
 from labkit.sheets.address import Address
-from labkit.sheets.book import Cell
-from labkit.sheets.engine import Engine
+from labkit.sheets.engine import Engine, same_result
 from labkit.sheets.references import skeleton
 
 SAVED = "the saved inputs"
@@ -147,7 +146,7 @@ class Verification:
         for name in self.opened.cells:
             for at in self.places[name]:
                 cell = self.book.at(at)
-                if cell.formula and cell.value is not None and not _stored_agrees(cell, self.engine.value(at)):
+                if cell.formula and cell.value is not None and not same_result(cell.value, self.engine.value(at)):
                     yield self.difference("stale", name, at, saved, (self.engine.value(at), cell.value))
 
     def _recalculated(self, scenarios: Iterator[Scenario]) -> Iterator[Difference]:
@@ -186,11 +185,6 @@ class Verification:
 
     def differences(self) -> Iterator[Difference]:
         return first_per_cell(self._all_differences())
-
-
-def _stored_agrees(cell: Cell, value: Value) -> bool:
-    # Applications differ in which error they pass on.
-    return agrees(cell.value, value) or (isinstance(cell.value, CellError) and isinstance(value, CellError))
 
 
 def first_per_cell(differences: Iterator[Difference] | Sequence[Difference]) -> Iterator[Difference]:

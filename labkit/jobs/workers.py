@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
+"""Told how much is done, and how much there is."""
 _MOST_WORKERS = 4
-_QUEUED_PER_WORKER = 16
+_QUEUED_PER_WORKER = 8
 
 
 def _prepare(memory: int | None) -> None:

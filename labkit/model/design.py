@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from labkit.errors import DefinitionError, InvalidValueError
@@ -77,6 +77,7 @@ class Design:
         self.uses = {name: names_in(formulas_of(field)) for name, field in self.fields.items()}
         self._sources: dict[str, frozenset[str]] = {}
         self._check_names()
+        self._library = lru_cache(maxsize=32)(lab.expected)
 
     def _add(self, field: Field, place: Place) -> None:
         if field.name in self.fields:
@@ -173,7 +174,7 @@ class Design:
         """What the library says that each cell should show at sound inputs."""
         results: Columns = {
             name: tuple(UNDEFINED if value is None else value for value in as_column(column))
-            for name, column in self.lab.expected(given).items()
+            for name, column in self._library(given).items()
         }
         if sentences:
             known = self.columns(given) | results

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from labkit.model.edition import stays_a_name
@@ -54,13 +54,14 @@ class Area(NamedTuple):
     bottom: int
     right: int
 
-    @classmethod
-    def on(cls, sheet: str, text: str) -> "Area":
+    @staticmethod
+    @lru_cache(maxsize=16384)
+    def on(sheet: str, text: str) -> "Area":
         """From text such as `$A$1:B2`, `C:C` or `3:4`."""
         (left, top), (right, bottom) = (_CORNER.match(text.split(":")[end]).groups() for end in (0, -1))  # type: ignore[union-attr]
         rows = sorted((int(top or 1), int(bottom or LAST_ROW)))
         columns = sorted((column_number(left) or 1, column_number(right) or LAST_COLUMN))
-        return cls(sheet, rows[0], columns[0], rows[1], columns[1])
+        return Area(sheet, rows[0], columns[0], rows[1], columns[1])
 
     @classmethod
     def parse(cls, text: str) -> "Area | None":

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import formualizer
 
-from labkit.model.values import CellError, Value
+from labkit.model.values import CellError, Value, agrees
 from labkit.sheets.address import Address
 from labkit.sheets.book import Book, Cell
 from labkit.sheets.references import with_addresses
@@ -69,3 +69,9 @@ class Engine:
         if type(value) is dict:
             return CellError(_ERROR_CODES.get(value["kind"], f"#{value['kind'].upper()}!"))
         return UNREADABLE if self._unreadable and at in self._unreadable else value
+
+
+def same_result(stored: Value, computed: Value) -> bool:
+    """Whether an application's stored value is the engine's. They differ in which error they pass on."""
+    both_errors = isinstance(stored, CellError) and isinstance(computed, CellError) and computed != UNREADABLE
+    return both_errors or agrees(stored, computed)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from labkit.sheets.address import AREA_PATTERN, SHEET_PATTERN, Address, Area, quote, reference, unquote
@@ -71,8 +72,13 @@ class Token(NamedTuple):
     """The key in `Book.names` that a name would have if it belonged to the sheet."""
 
 
-def tokens(formula: str, home: str) -> Iterator[Token]:
+@lru_cache(maxsize=4096)
+def tokens(formula: str, home: str) -> tuple[Token, ...]:
     """The functions, areas and names of a formula on the sheet `home`. An array constant is the function `{`."""
+    return tuple(_scan(formula, home))
+
+
+def _scan(formula: str, home: str) -> Iterator[Token]:
     calls: tuple[Call, ...] = ()
     for match in _TOKEN.finditer(formula):
         function, mark, sheet, area, name = match.groups()

@@ -1,0 +1,1 @@
+"""`labkit grade`: from hand-ins to marks, feedback and a filled gradebook."""
