@@ -2,6 +2,7 @@
 
 import click
 
+from labkit.cli.analyze import analyze
 from labkit.cli.course import build, init, list_labs, verify
 from labkit.cli.grade import grade
 from labkit.cli.shared import Commands
@@ -9,7 +10,7 @@ from labkit.cli.shared import Commands
 
 @click.group(
     cls=Commands,
-    commands=[build, verify, list_labs, init, grade],
+    commands=[build, verify, list_labs, init, grade, analyze],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="labkit")

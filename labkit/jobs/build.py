@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from labkit.errors import DefinitionError
 from labkit.jobs import handouts
 from labkit.jobs.course import Course
 from labkit.jobs.files import delivering, is_untouched, personal_name
 from labkit.jobs.opened import Opened
 from labkit.jobs.templates import check_overrides
-from labkit.jobs.verify import Verification
+from labkit.jobs.verified import verified_workbook
 from labkit.jobs.workers import Progress, in_parallel
 from labkit.labs import NAMES
 from labkit.model.cells import Edition
 from labkit.model.design import Design
-from labkit.sheets.stamp import Learner, Stamp
-from labkit.sheets.write import workbook_bytes
+from labkit.sheets.stamp import Learner
 
 _FEWEST_FOR_WORKERS = 3
 
@@ -44,15 +42,6 @@ class Built:
     files: list[Path]
     strays: list[Path]
     """Files under learner/ that this build did not write, and that a person has changed."""
-
-
-def verified_workbook(design: Design, stamp: Stamp) -> bytes:
-    data = workbook_bytes(design, stamp)
-    for difference in Verification(Opened.from_bytes(data)).differences():
-        raise DefinitionError(
-            f"{design.lab.name} does not agree with the library, so nothing was written.\n  {difference}"
-        )
-    return data
 
 
 def _folder(learner: Learner | None) -> Path:

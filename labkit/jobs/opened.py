@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from labkit.errors import WorkbookError
-from labkit.labs import find_lab
+from labkit.labs import NAMES, find_lab
 from labkit.model.cells import Cells
 from labkit.model.design import Columns, Design
 from labkit.model.edition import edition_cells
@@ -21,11 +21,7 @@ _MOST_ADDED_ROWS = 1000
 
 # A lab's editions, and a class's hand-ins, mostly share their design.
 _cells = lru_cache(maxsize=32)(edition_cells)
-
-
-@lru_cache(maxsize=32)
-def _design(lab: str, issued: Any) -> Design:
-    return Design(find_lab(lab), issued)
+_design = lru_cache(maxsize=32)(Design)
 
 
 @dataclass
@@ -38,8 +34,10 @@ class Opened:
     def from_bytes(cls, data: bytes) -> "Opened":
         book = read_book(data)
         stamp = read_stamp(book)
-        lab = find_lab(stamp.lab)
-        return cls(book, stamp, _design(stamp.lab, type(lab.inputs)(**stamp.inputs)))
+        if stamp.lab not in (known := [*NAMES, "analysis"]):
+            raise WorkbookError(f"is from the lab {stamp.lab!r}, which this labkit lacks; upgrade labkit")
+        lab = find_lab(stamp.lab, known)
+        return cls(book, stamp, _design(lab, type(lab.inputs)(**stamp.inputs)))
 
     @cached_property
     def cells(self) -> dict[str, Cells]:

@@ -1,6 +1,6 @@
 """The labs, one module each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
@@ -16,8 +16,8 @@ def nearest(word: str, valid: Iterable[str]) -> str:
     return get_close_matches(word.lower(), list(valid), n=1, cutoff=0)[0]
 
 
-def find_lab(name: str) -> Lab[Any]:
-    if name not in NAMES:
-        raise LabkitError(f"There is no lab called {name!r}. Did you mean {nearest(name, NAMES)}? See labkit list.")
+def find_lab(name: str, among: Sequence[str] = NAMES) -> Lab[Any]:
+    if name not in among:
+        raise LabkitError(f"There is no lab called {name!r}. Did you mean {nearest(name, among)}? See labkit list.")
     lab: Lab[Any] = import_module(f"{__name__}.{name.replace('-', '_')}").LAB
     return lab

@@ -59,12 +59,15 @@ def clean_sample(limit: str, risk: str = "0.05") -> str:
     return f"ROUNDUP(ROUND(LN({risk})/LN(1-{limit}),9),0)"
 
 
-def beaten_by(*order: tuple[str, str], among: str = "") -> str:
-    """How many rows come before this one, by (column, "<" or ">") pairs. Rows outside `among` never come first."""
+def beaten_by(*order: tuple[str, str], among: str = "", rows: str = "") -> str:
+    """How many rows come before this one, by (column, "<" or ">") pairs.
+
+    Rows where the column `among` is not 1 never come first. `rows` limits the contest to a slice.
+    """
     column, direction = order[-1]
-    better = f"({column}{direction}@{column})"
+    better = f"({column}{rows}{direction}@{column})"
     for column, direction in reversed(order[:-1]):
-        better = f"(({column}{direction}@{column})+({column}=@{column})*{better})"
+        better = f"(({column}{rows}{direction}@{column})+({column}{rows}=@{column})*{better})"
     return f"IF(@{among}=1,SUMPRODUCT(({among}=1)*{better}),1)" if among else f"SUMPRODUCT(1*{better})"
 
 

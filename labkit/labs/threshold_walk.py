@@ -11,8 +11,8 @@ from labkit.model.domains import BINARY, PERCENT, SCORE, Domain
 from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Prediction, Task, Working
 from labkit.model.lab import Chart, Lab, Lesson, Probe, Sheet, Step, Table
 from labkit.model.values import Answers
+from labkit.numbers.walk import USUAL_DEFAULT
 
-USUAL_DEFAULT = 0.5
 OUTCOMES = {(1, 1): "Caught", (1, 0): "Wrong yes", (0, 1): "Missed", (0, 0): "Rightly left alone"}
 METRICS = ("precision", "recall", "accuracy", "F1")
 THRESHOLDS = ("=walk_threshold", NONE)

@@ -110,7 +110,7 @@ def _unchanged(given: Inputs) -> Inputs:
     return given
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lab(Generic[Inputs]):
     name: str
     title: str

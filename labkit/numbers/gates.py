@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from labkit.errors import InvalidValueError
 from labkit.numbers import require
 from labkit.numbers.bounds import CONFIDENCE, upper_bound
 from labkit.numbers.counts import Counts, comparable, ratio
@@ -18,6 +19,15 @@ class Verdict(StrEnum):
     NOT_ENOUGH_EVIDENCE = "not enough evidence"
     OVER_CAPACITY = "over capacity"
     NO_LIMIT = "no limit set"
+
+
+NEAREST_TO_PASSING = (
+    Verdict.PASSES,
+    Verdict.OVER_CAPACITY,
+    Verdict.NOT_ENOUGH_EVIDENCE,
+    Verdict.OVER_LIMIT,
+    Verdict.NO_LIMIT,
+)
 
 
 @dataclass(frozen=True)
@@ -126,17 +136,21 @@ def assess(setting: Setting, costs: Costs, limits: Limits, *, confidence: float 
 
 @dataclass(frozen=True)
 class Decision:
-    """Every setting's assessment, and the one chosen, if any."""
+    """Every setting's assessment."""
 
     rows: tuple[Assessment, ...]
-    chosen: Assessment | None
+    closest: Assessment
+    """The least harmful of the settings that came nearest to passing."""
+
+    @property
+    def chosen(self) -> Assessment | None:
+        """None when no setting qualifies."""
+        return self.closest if self.closest.verdict is Verdict.PASSES else None
 
     @property
     def reason(self) -> Verdict:
-        """PASSES when a setting was chosen; otherwise what stopped the setting that came closest."""
-        verdicts = {row.verdict for row in self.rows}
-        closest = (Verdict.PASSES, Verdict.OVER_CAPACITY, Verdict.NOT_ENOUGH_EVIDENCE, Verdict.OVER_LIMIT)
-        return next((verdict for verdict in closest if verdict in verdicts), Verdict.NO_LIMIT)
+        """PASSES when a setting was chosen; otherwise what stopped the closest."""
+        return self.closest.verdict
 
 
 def choose_setting(
@@ -153,10 +167,13 @@ def choose_setting(
     >>> choose_setting([bold, strict], costs, Limits(error=0.01, severe=0.005)).chosen.setting.name
     'strict'
     """
+    if not settings:
+        raise InvalidValueError("settings must hold at least one setting")
     rows = tuple(assess(setting, costs, limits, confidence=confidence) for setting in settings)
     direction = -1 if costs.kind is Kind.ACTION else 1
 
-    def preference(row: Assessment) -> tuple[float, float, int]:
-        return comparable(row.harm), direction * (row.setting.threshold or 0), -row.exposure.workload
+    def preference(row: Assessment) -> tuple[float, ...]:
+        caution = direction * (row.setting.threshold or 0), -row.exposure.workload
+        return NEAREST_TO_PASSING.index(row.verdict), comparable(row.harm), *caution
 
-    return Decision(rows, min((row for row in rows if row.verdict is Verdict.PASSES), key=preference, default=None))
+    return Decision(rows, min(rows, key=preference))

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
+USUAL_DEFAULT = 0.5
+"""The threshold that a system has when nobody chose one."""
+
 
 @dataclass(frozen=True)
 class WalkRow:

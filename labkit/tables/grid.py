@@ -3,9 +3,9 @@
 import csv
 import io
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from labkit.errors import LabkitError
@@ -14,6 +14,7 @@ from labkit.tables.text import read_text, refuse_larger
 SEPARATORS = (",", ";", "\t", "|")
 TOP_ROWS = 100
 MOST_SHEET_BYTES = 400 * 2**20
+_END = "\x04"
 Row = list[str]
 HeaderScore = Callable[[Row], int]
 """How many of the columns that a reader wants does this row name?"""
@@ -33,12 +34,18 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm") or zipfile.is_zipfile(path)
 
 
-def csv_rows(lines: Iterator[str], separator: str, path: Path) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def csv_rows(lines: Iterable[str], separator: str, path: Path, *, whole: bool = True) -> Iterator[Row]:
+    """An unclosed quotation mark would swallow the rows below it, so a whole file must reach a last line of ours."""
+    reader, number = csv.reader(chain(lines, [_END] * whole), delimiter=separator, skipinitialspace=True), 0
     try:
-        yield from reader
+        for number, row in enumerate(reader, 1):
+            if row == [_END]:
+                return
+            if row and row[-1].endswith(_END):
+                raise csv.Error("a quotation mark is never closed")
+            yield row
     except csv.Error as error:
-        raise LabkitError(f"{path}, row {reader.line_num}: {error}. Look for a stray quotation mark.") from error
+        raise LabkitError(f"{path}, near row {number}: {error}. Look for a stray quotation mark.") from error
 
 
 def _rank(rows: Sequence[Row], score: HeaderScore) -> tuple[tuple[int, int], int]:
@@ -51,7 +58,7 @@ def _rank(rows: Sequence[Row], score: HeaderScore) -> tuple[tuple[int, int], int
 def text_header(text: str, score: HeaderScore, path: Path) -> Header:
     """The header and separator, from the start of a file."""
     top = list(islice(io.StringIO(text, newline=""), TOP_ROWS))
-    readings = {separator: list(csv_rows(iter(top), separator, path)) for separator in SEPARATORS}
+    readings = {separator: list(csv_rows(top, separator, path, whole=False)) for separator in SEPARATORS}
     ranked = {separator: _rank(rows, score) for separator, rows in readings.items()}
     separator = max(SEPARATORS, key=lambda one: ranked[one][0])
     (_, filled), index = ranked[separator]

@@ -1,12 +1,11 @@
 """A class list or gradebook, as Canvas, Moodle or a spreadsheet exports it."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from labkit.errors import LabkitError
 from labkit.tables.grid import Header, Row, read_grid
-from labkit.tables.text import fold, plain_text
+from labkit.tables.text import column_key, fold, plain_text
 
 MOST_PEOPLE = 5000
 _MOST_BYTES = 20 * 2**20
@@ -20,10 +19,6 @@ _IDS = (
     "sisloginid", "username", "login", "identifier",
 )  # fmt: skip
 _NOT_PEOPLE = ("points possible", "student, test", "test student")
-
-
-def column_key(title: str) -> str:
-    return re.sub(r"[\W_]", "", fold(title))
 
 
 @dataclass(frozen=True)

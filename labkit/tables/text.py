@@ -44,6 +44,10 @@ def fold(text: str) -> str:
     return plain_text(text).casefold()
 
 
+def column_key(title: str) -> str:
+    return re.sub(r"[\W_]", "", fold(title))
+
+
 def to_rate(text: str) -> float | None:
     """`0.01`, `0,01` or `1%` as a number."""
     match = _RATE.fullmatch(text.strip())

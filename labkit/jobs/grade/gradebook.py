@@ -11,8 +11,8 @@ from labkit.jobs.grade.identity import learner_of, name_letters
 from labkit.jobs.grade.results import Result, figure
 from labkit.labs import find_lab, nearest
 from labkit.tables.grid import Row
-from labkit.tables.people import Person, column_key, read_class_list
-from labkit.tables.text import fold, to_rate
+from labkit.tables.people import Person, read_class_list
+from labkit.tables.text import column_key, fold, to_rate
 
 _CANVAS_TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$")
 _ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)\s*$")

@@ -1,0 +1,18 @@
+"""No workbook leaves labkit unverified."""
+
+from labkit.errors import DefinitionError
+from labkit.jobs.opened import Opened
+from labkit.jobs.verify import Verification
+from labkit.model.design import Design
+from labkit.sheets.stamp import Stamp
+from labkit.sheets.write import workbook_bytes
+
+
+def verified_workbook(design: Design, stamp: Stamp) -> bytes:
+    """The file's bytes, once they have been read back and their formulas have given the library's numbers."""
+    data = workbook_bytes(design, stamp)
+    for difference in Verification(Opened.from_bytes(data)).differences():
+        raise DefinitionError(
+            f"{design.lab.name} does not agree with the library, so nothing was written.\n  {difference}"
+        )
+    return data
