@@ -122,14 +122,13 @@ def analyze(file: Path | None, example: bool, test: Path | None, out: Path | Non
     from labkit.tables.scores import Columns, read_scores
 
     columns = Columns(*(options[name] for name in ("score", "label", "by", "severe", "positive")))
-    scored, tested = (
-        read_scores(one, columns, Progress("Read {share:.0%} of the file")) if one else None for one in (file, test)
-    )
     limits = {name: options[name] for name in ("reviewer_miss", "error_limit", "severe_limit", "capacity")}
     choices = Inputs(kind, has_severe=has_severe, error_weight=error_weight, effort_weight=effort_weight, **limits)
-    given = job.prepare(
-        choices, file.name if file else "the example", scored or example_cases(), tested, options["thresholds"] or ()
-    )
+    with job.loading_the_writer():
+        progress = Progress("Read {share:.0%} of the file")
+        scored = read_scores(file, columns, progress) if file else example_cases()
+        tested = read_scores(test, columns, progress) if test else None
+        given = job.prepare(choices, file.name if file else "the example", scored, tested, options["thresholds"] or ())
     job.write(given, out, force=options["force"])
     if options["as_json"]:
         click.echo(json.dumps(analysis_report.as_json(given, out), indent=2))

@@ -26,6 +26,7 @@ class Refusal(click.ClickException):
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads is slow, and nothing here needs them.
+        ctx.call_on_close(gc.freeze)  # Spares a last, slow collection as the process ends.
         gc.set_threshold(50_000)  # Workbooks are many small objects and few cycles.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # A redirected Windows console cannot encode every name.

@@ -1,8 +1,12 @@
 """`labkit analyze`: from scored cases to a verified workbook and a decision."""
 
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +15,6 @@ import numpy as np
 from labkit import Kind
 from labkit.errors import LabkitError
 from labkit.jobs.files import delivering
-from labkit.jobs.verified import verified_workbook
 from labkit.labs.analysis import LAB
 from labkit.labs.analysis.findings import Inputs
 from labkit.model.cells import Edition
@@ -25,7 +28,7 @@ from labkit.tables.scores import Scored
 from labkit.tables.text import plain_text
 
 MOST_THRESHOLDS, MOST_WALK_ROWS = 200, 1000
-_TALLY_ROWS, _TALLY_ROWS_PER_TYPE = 1100, 100
+_TALLY_ROWS, _TALLY_ROWS_PER_TYPE = 400, 105
 
 
 def _by_type(scored: Scored, kind: Kind) -> dict[str, Cases]:
@@ -106,6 +109,21 @@ def prepare(
     )
 
 
+@contextmanager
+def loading_the_writer() -> Iterator[None]:
+    """Imports what `write` needs while the block reads. Each takes about as long, and reading releases the GIL."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(interval / 20)  # Or the reader would wait a whole interval after every call.
+    try:
+        with ThreadPoolExecutor(1) as background:
+            background.map(import_module, ("labkit.jobs.verified", "scipy.special"))
+            yield
+    finally:
+        sys.setswitchinterval(interval)
+
+
 def write(given: Inputs, path: Path, *, force: bool) -> None:
+    from labkit.jobs.verified import verified_workbook
+
     with delivering(path.parent, force=force) as delivery:
         delivery.add(path.name, verified_workbook(Design(LAB, given), Stamp(LAB.name, Edition.WORKED, vars(given))))

@@ -85,13 +85,9 @@ def _instructor_files(order: Order) -> dict[Path, bytes]:
 def _leftovers(order: Order) -> list[Path]:
     """What an earlier build may have left. An old practice copy beside a graded one would give the answers away."""
     names = {name for lab in order.only or NAMES for name in (f"{lab}.xlsx", f"{lab}-worked.xlsx")}
-    names |= set() if order.only else {"handout.html"}
-    return [
-        path
-        for pattern in ("instructor/*", "learner/*", "learner/*/*")
-        for path in order.out.glob(pattern)
-        if path.name in names
-    ]
+    found = [path for pattern in ("instructor/*", "learner/*", "learner/*/*") for path in order.out.glob(pattern)]
+    kept = {path.parent for path in found if path.suffix == ".xlsx" and path.name not in names}
+    return [path for path in found if path.name in names or (path.name == "handout.html" and path.parent not in kept)]
 
 
 def build(order: Order, progress: Progress = lambda done, total: None) -> Built:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from labkit.jobs.opened import Opened
 from labkit.model.cells import Edition, Role
 from labkit.model.design import Columns
-from labkit.model.edition import NOT_YET
 from labkit.model.fields import Choice, Record
 from labkit.model.lab import Probe
 from labkit.model.scenarios import bad_inputs, wander
@@ -26,7 +25,7 @@ ValueAt = Callable[[Address], Value]
 @dataclass(frozen=True)
 class Difference:
     kind: str
-    """`result`, `stale` (the stored value) or `formula` (missing, or a check that is not as labkit wrote it)."""
+    """`result`, `stale` (the stored value) or `formula` (missing, or a supplied one that is not as labkit wrote it)."""
     sheet: str
     cell: str
     name: str
@@ -61,6 +60,8 @@ class Verification:
         self.opened, self.design, self.book, self.places = opened, opened.design, opened.book, opened.places
         self.worked = opened.stamp.edition is Edition.WORKED
         self.answers = {name: one for name, one in opened.cells.items() if one.role is Role.ANSWER and one.formulas}
+        self.own_formulas = set() if self.worked else set(self.answers)
+        """Answers that a person wrote, which need not guard their inputs."""
         self.compared = 0
 
     @cached_property
@@ -88,10 +89,7 @@ class Verification:
         cells, design = self.opened.cells, self.design
         if problems := design.problems(probe.inputs):
             blocked = design.blocked(problems)
-            # A learner's own formulas need not guard their inputs.
-            silent = [
-                n for n, one in cells.items() if one.answer and one.formulas and (self.worked or n not in self.answers)
-            ]
+            silent = [n for n, one in cells.items() if one.answer and one.formulas and n not in self.own_formulas]
             expected: Columns = {n: ("",) * cells[n].rows for n in silent if design.levels[cells[n].answer] in blocked}
         else:
             answers = design.answers(probe.inputs)
@@ -154,33 +152,26 @@ class Verification:
             self.engine.set_values(self.opened.writes(scenario.inputs))
             yield from self.compare(scenario, self.engine.value)
 
-    def _shown_too_soon(self) -> Iterator[Difference]:
-        """With every answer blank, no result may show."""
-        self.engine.set_values(self.opened.input_writes(self.design.issued))
-        self.engine.set_values((at, None) for name in self.answers for at in self.places[name])
-        blank = Scenario("every task blank", self.design.columns(self.design.issued), {})
-        for name, one in self.opened.cells.items():
-            for at in self.places[name] if one.role is Role.RESULT else ():
-                if (actual := self.engine.value(at)) not in ("", NOT_YET):
-                    yield self.difference("result", name, at, blank, ("", actual))
-
     def _all_differences(self) -> Iterator[Difference]:
-        known, edited = self.design.answers(self.design.issued), False
+        known, unproven, edited_task = self.design.answers(self.design.issued), [], False
         for name, at, model in self._rewritten():
-            # The library has no number for a check, so only its formula can be compared.
-            if self.opened.cells[name].answer in known and self.book.at(at).formula:
-                edited = True
+            cell = self.book.at(at)
+            difference = self.difference("formula", name, at, None, (model, cell.formula or cell.value))
+            if self.opened.cells[name].answer not in known:  # The library has no number for a check.
+                yield difference
+            elif name in self.design.tasks and cell.formula:
+                edited_task = True
+                self.own_formulas.add(name)
             else:
-                cell = self.book.at(at)
-                yield self.difference("formula", name, at, None, (model, cell.formula or cell.value))
+                unproven.append(difference)
         stale = list(self._stale())
         for at, formula in self.stand_ins.items():
             if formula:
                 self.engine.set_formula(at, formula)
         yield from self._recalculated(self.scenarios())
-        if edited:  # The probes were chosen for our formulas. Someone else's get a wider search.
+        if edited_task:  # A task may be solved another way, but the probes were chosen for ours.
             yield from self._recalculated(map(self.scenario, wander(self.design, 0, _WANDER_STEPS)))
-        yield from self._shown_too_soon()
+        yield from unproven
         yield from stale
 
     def differences(self) -> Iterator[Difference]:

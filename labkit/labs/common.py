@@ -32,7 +32,9 @@ def share(part: str, whole: str) -> str:
 
 
 def zero_for_undefined(part: str, whole: str) -> Mistake:
-    return Mistake(f"IFERROR({part}/({whole}),0)", 'With nothing to divide by, show "undefined". A 0 claims too much.')
+    return Mistake(
+        f"IFERROR({part}/({whole}),0)", 'With nothing to divide by, show "undefined". A 0 claims too much.', narrow=True
+    )
 
 
 def bound(errors: str, checked: str, confidence: str = "0.95") -> str:

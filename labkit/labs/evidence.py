@@ -179,7 +179,7 @@ def probes(given: Inputs) -> Iterator[Probe[Inputs]]:
         clean_checks, trial_errors = cycled(clean, len(given.clean_checks)), cycled(errors, len(given.trial_errors))
         return Inputs(clean_checks, limit, checks, trial_errors, given.record_type, type_checks, type_errors)
 
-    yield Probe("other samples and another limit", sampled([410, 17, 58], 0.025, 140, [4, 3, 9], [(13, 75), (2, 640)]))
+    yield Probe("other samples and another limit", sampled([410, 17, 58], 0.017, 140, [4, 3, 9], [(13, 75), (2, 640)]))
     yield Probe("a loose limit", sampled([5, 1200], 0.15, 77, [2, 0], [(0, 90), (3, 210)]))
     yield Probe("a tight limit", sampled([2500], 0.002, 9000, [1, 7], [(1, 50)]))
     yield Probe("every check an error", sampled([1], 0.05, 3, [3], [(2, 2)]), marks=False)

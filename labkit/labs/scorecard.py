@@ -10,7 +10,7 @@ from labkit.labs.common import FIRST_COLUMN_WIDE, NONE, beaten_by, cycled, share
 from labkit.model.domains import AMOUNT, COUNT, NAME, PERCENT, WEIGHT, WHOLE
 from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Prediction, Task, Working
 from labkit.model.lab import Chart, Lab, Lesson, Probe, Rule, Sheet, Step, Table
-from labkit.model.values import Answers
+from labkit.model.values import Answers, as_column
 from labkit.numbers.counts import comparable
 
 CANDIDATES = ("=detector", NONE)
@@ -261,7 +261,12 @@ def vary(given: Inputs, random: Random) -> Inputs:
 def teaches(given: Inputs) -> bool:
     """The most accurate detector loses on penalty, and the winner no longer fits the smaller team."""
     answers = expected(given)
-    return answers["prediction"] == "No" and answers["cheapest"] == answers["may_ship"] != answers["tight_ship"] != NONE
+    accuracies = as_column(answers["accuracy"])
+    return (
+        len(set(accuracies[:2])) == 2
+        and answers["prediction"] == "No"
+        and answers["cheapest"] == answers["may_ship"] != answers["tight_ship"] != NONE
+    )
 
 
 LAB = Lab(

@@ -30,13 +30,13 @@ class Inputs:
 def metric_mistakes(caught: str, acted: str, delays: str, typed_delays: int) -> tuple[list[Mistake], list[Mistake]]:
     """The known mistakes in precision, and those in recall."""
     precision = [
-        Mistake(share(caught, delays), "That is recall. Precision divides by the emails acted on."),
         zero_for_undefined(caught, acted),
+        Mistake(share(caught, delays), "That is recall. Precision divides by the emails acted on."),
     ]
     recall = [
+        zero_for_undefined(caught, delays),
         Mistake(share(caught, acted), "That is precision. Recall divides by the real delays."),
         Mistake(f"{caught}/{typed_delays}", "Is the number of delays typed in? The labels can change."),
-        zero_for_undefined(caught, delays),
     ]
     return precision, recall
 
@@ -72,6 +72,7 @@ def one_threshold(given: Inputs) -> list[Step]:
             "that gives 1 or 0, then fill it down. A $ before the row number keeps a reference still as you fill.",
             [Given("threshold", "Threshold", SCORE), Table(emails, len(given.scores), fewest_rows=2)],
             chart=chart,
+            label_width=330,  # So that an unpinned reference slides onto blanks, not into a circular reference.
         ),
         Step(
             "Measure it",

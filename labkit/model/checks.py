@@ -62,7 +62,9 @@ def _diagnoses(design: Design, task: Task) -> list[tuple[str, str]]:
 
     earlier = [design.fields[source] for source in design.needs(name)]
     cases = [(f"done_{field.name}=0", f'Get "{field.label}" right first.') for field in earlier]
-    cases += [(fits(f"slip_{name}_{index}"), mistake.hint) for index, mistake in enumerate(task.mistakes)]
+    # Narrow mistakes first: at an edge, such as nothing acted on, a broad one gives the same value by chance.
+    for index, mistake in sorted(enumerate(task.mistakes), key=lambda pair: not pair[1].narrow):
+        cases.append((fits(f"slip_{name}_{index}"), mistake.hint))
     cases.append((fits(f"start_{name}"), TYPED))
     if can_slide(design, task):
         cases.append((f"right_{name}[0]=1", SLID))

@@ -77,6 +77,9 @@ class Mistake:
 
     formula: str
     hint: str
+    _: KW_ONLY
+    narrow: bool = False
+    """It is wrong only at an edge."""
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,8 @@ def guard_cells(design: Design) -> Iterator[Cells]:
         sound = first_of([("MIN(input_unmoved)=0", "INDEX(input_starts,MATCH(0,input_unmoved,0))")], sound)
     messages = [*faults, *(text for _, text in reminders)]
     for index in range(len(sheets)):
-        level = max((design.levels[name] for name, place in design.places.items() if place.sheet == index), default=-1)
-        line = first_of([(f"{ok_name(level)}=0", "INDEX(input_faults,MATCH(0,input_tests,0))")], sound)
+        levels = {design.levels[name] for name, place in design.places.items() if place.sheet == index}
+        line = first_of(
+            [(f"MIN({','.join(map(ok_name, sorted(levels)))})=0", "INDEX(input_faults,MATCH(0,input_tests,0))")], sound
+        )
         yield Cells(input_line_name(index), Role.GUARD, [line], hidden=False, messages=messages)

@@ -37,6 +37,7 @@ class Chart:
     _: KW_ONLY
     top: float | None = None
     x_fmt: str = "General"
+    x_top: float | None = None
     level: tuple[str, str] | None = None
     """The label and column of a dashed line across the bars."""
 
@@ -64,6 +65,8 @@ class Step:
     chart: Chart | None = None
     """Stands to the right of the step."""
     optional: bool = False
+    label_width: int = 240
+    """In pixels, for the labels of single cells."""
 
 
 @dataclass(frozen=True)

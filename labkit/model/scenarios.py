@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from labkit.model.design import Design
-from labkit.model.fields import Entry, Given, Record
+from labkit.model.fields import Given
 from labkit.model.lab import Probe
 from labkit.model.values import Value
 from labkit.numbers.require import is_number
@@ -26,12 +26,8 @@ def bad_inputs(design: Design) -> Iterator[Probe[Any]]:
 def _nearby(given: Given, others: list[Value], current: Value, random: Random) -> Value:
     """A value likely to sit on an edge: equal to another input, one away from it, or at an end of its range."""
     domain = given.domain
-    if isinstance(given, Entry) and random.random() < 0.1:
-        return random.choice([None, "n/a", -1, 0, 0.5, 1])
     if domain.optional and random.random() < 0.15:
         return None
-    if domain.kind == "text":
-        return random.choice(domain.options or [value for value in others if value] or ["x"])
     numbers = [value for value in others if is_number(value)] or [domain.low]
     other, base = random.choice(numbers), current if is_number(current) else random.choice(numbers)
     if domain.kind == "moment":
@@ -44,14 +40,14 @@ def _nearby(given: Given, others: list[Value], current: Value, random: Random) -
 def wander(design: Design, seed: int, steps: int) -> Iterator[Probe[Any]]:
     """Seeded random walks through sound inputs, one from the issued inputs and one from each probe."""
     random = Random(seed)
-    starts = [design.lab.solved(design.issued), *(probe.inputs for probe in design.lab.probes(design.issued))]
-    movable = [given for given in design.givens.values() if not isinstance(given, Record)]
+    starts = [design.issued, *(probe.inputs for probe in design.lab.probes(design.issued))]
+    movable = [given for given in design.guarded.values() if given.domain.kind != "text"]
     for start in starts:
         current = start
         for _ in range(steps // len(starts) + 1):
             for given in random.choices(movable, k=4):
                 columns = design.columns(current)
-                alike = (one for one in movable if one.domain.kind == given.domain.kind != "text" or one is given)
+                alike = (one for one in movable if one.domain.kind == given.domain.kind)
                 column = list(columns[given.name])
                 row = random.randrange(len(column))
                 column[row] = _nearby(given, [v for one in alike for v in columns[one.name]], column[row], random)

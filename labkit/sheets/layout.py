@@ -17,7 +17,7 @@ from labkit.sheets.stamp import STAMP_NAME, Stamp
 
 WORKINGS = "Workings"
 _GAP, _CHART_WIDTH, _CHART_HEIGHT, _ROW = 12, 390, 300, 24
-_LABEL_WIDTH, _QUESTION_WIDTH, _CHOICE_WIDTH, _VALUE_WIDTH, _KEY_WIDTH = 240, 330, 160, 80, 150
+_QUESTION_WIDTH, _CHOICE_WIDTH, _VALUE_WIDTH, _KEY_WIDTH = 330, 160, 80, 150
 _LONG_TABLE = 16
 _CHECK_TONES: dict[str, Tone] = {
     checks.CORRECT: "good",
@@ -120,7 +120,7 @@ class _SheetLayout:
     def field(self, field: Field, column: int, span: int) -> None:
         """The cells of an input, a task or a computed field, in their own look."""
         fmt = format_of(field)
-        align = "left" if fmt == TEXT else "right"
+        align = "left" if fmt == TEXT or isinstance(field, Choice) else "right"
         box = Box(self.at(column), span, "result", None, "General" if fmt == TEXT else fmt, align)
         if isinstance(field, Record):
             self.place(field.name, box)
@@ -155,10 +155,10 @@ class _SheetLayout:
             self.check(tasks[0].name, column)
         self.row += table.rows
 
-    def single(self, field: Field) -> None:
+    def single(self, field: Field, label_width: int) -> None:
         """A label, one cell, and its check or note."""
         choice = isinstance(field, Choice)
-        column = 1 + self.page.span_for(1, _QUESTION_WIDTH if choice else _LABEL_WIDTH)
+        column = 1 + self.page.span_for(1, _QUESTION_WIDTH if choice else label_width)
         span = max(field.span, self.page.span_for(column, _CHOICE_WIDTH if choice else _VALUE_WIDTH))
         self.write(field.label, "label", span=column - 1)
         self.field(field, column, span)
@@ -196,8 +196,8 @@ class _SheetLayout:
             self.space(_ROW)
 
     def step(self, number: int, step: Step) -> None:
-        self.space(10)
         self.page.sections.append(self.row)
+        self.space(10)
         if step.chart and self.shows(step.chart):
             self.page.figures.append(Figure(step.chart, self.at(self.columns + 2), _CHART_WIDTH - 4, _CHART_HEIGHT))
         self.line(f"{number}. {step.title}{' (optional)' if step.optional else ''}", "heading")
@@ -215,7 +215,7 @@ class _SheetLayout:
             elif isinstance(block, Explain | Goal):
                 self.question(block)
             elif block.name in self.cells:
-                self.single(block)
+                self.single(block, step.label_width)
             else:
                 self.space(4)
 

@@ -108,7 +108,11 @@ def _set_up_printing(sheet: Any, page: Page) -> None:
         sheet.page_setup.fitToHeight = 1
         return
     for section, following in zip(page.sections, [*page.sections[1:], last + 1], strict=True):
-        charts = [page.top(section) + figure.height for figure in page.figures if figure.corner.row == section]
+        charts = [
+            page.top(figure.corner.row) + figure.height
+            for figure in page.figures
+            if section <= figure.corner.row < following
+        ]
         if max([page.top(following), *charts]) - page.top(start) > room and section != page.sections[0]:
             sheet.row_breaks.append(Break(section - 1))
             start = section

@@ -150,9 +150,8 @@ class FormulaJudge:
             scratch[str(column)] = [Address(_SCRATCH, row + 1, column) for row in range(len(self.places[name]))]
             for row, at in enumerate(scratch[str(column)]):
                 self.engine.set_formula(at, compile_formula(mistake.formula, self.places, _SCRATCH, row))
-        upstream = {source for name in failed for source in self.design.needs(name)}
         hints: dict[str, str] = {}
-        for (name, mistake), runs in zip(candidates, self._run(scratch, upstream).values(), strict=True):
+        for (name, mistake), runs in zip(candidates, self._run(scratch, self.tasks).values(), strict=True):
             pairs = (pair for both in zip(failed[name], runs, strict=True) for pair in zip(*both, strict=True))
             if all(agrees(*pair) or all(map(means_undefined, pair)) for pair in pairs):
                 hints.setdefault(name, mistake.hint)

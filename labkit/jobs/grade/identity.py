@@ -10,12 +10,17 @@ from labkit.jobs.grade.results import Result
 from labkit.sheets.stamp import Learner
 
 _MOODLE = re.compile(r"(?:^|/)([^/]+?)_(\d+)_assignsubmission_(?:file|onlinetext)")
-# The lookahead passes over a name that merely has a date in it, such as walk_2026_10_05.xlsx.
-_CANVAS = re.compile(r"(?:^|/)([^/]+?)(?:_LATE|_late)?_(?!20\d\d_\d\d?_\d\d?\D)(\d+)_(\d+)_[^/]")
+_CANVAS = re.compile(r"(?:^|/)([^/]+?)(?:_LATE|_late)?_(\d+)_(\d+)_(?:[^/]+$|[^/]+\.zip/)")
+_DATE = re.compile(r"_20\d\d_\d\d?_\d\d?_|_\d\d?_\d\d?_20\d\d\D")
 
 
 def submitter(file: str) -> Learner | None:
-    match = _MOODLE.search(file) or _CANVAS.search(file)
+    match = _MOODLE.search(file)
+    if not match and (match := _CANVAS.search(file)):
+        # walk_2026_10_05_final.xlsx and lab_1_2_mine.xlsx have the same shape as a download.
+        dated = _DATE.search(file, match.start(), match.end(3) + 6)
+        if (dated and dated.start() <= match.start(2)) or (len(match[2] + match[3]) < 4 and ".zip/" not in file):
+            return None
     return Learner(match[1], (match[2],)) if match else None
 
 

@@ -67,10 +67,11 @@ def _charts(given: Inputs) -> Step:
     harm_chart = Chart(
         "Harm against threshold", "scatter", "chart_threshold", "Threshold", {"Harm": "chart_harm", CHOSEN: "chart_chosen_harm"},
         "Harm", WHOLE, "A line of harm at each candidate threshold, with the chosen one marked.",
+        x_top=1 if given.probabilities else None,
     )  # fmt: skip
     risk_chart = Chart(
         f"{risk} against coverage", "scatter", "chart_coverage", "Coverage", {risk: "chart_risk", CHOSEN: "chart_chosen_risk"},
-        risk, PERCENT, f"A line of {risk.lower()} against coverage, with the chosen threshold marked.", x_fmt="0%",
+        risk, PERCENT, f"A line of {risk.lower()} against coverage, with the chosen threshold marked.", x_fmt="0%", x_top=1,
     )  # fmt: skip
     names = "CHOOSE(charted," + ",".join(f"tally_type[{start}]" for start, _ in given.blocks("tally")) + ")"
     picker: list[Block] = [

@@ -1,0 +1,198 @@
+"""Times labkit beside what a user would otherwise run: python -m tests.benchmark [verify grade build analyze library]
+
+The two sides take turns, and each figure is the median. Memory is the peak of all the command's processes together.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import psutil
+
+import labkit
+from labkit.labs import NAMES
+from labkit.sheets.libreoffice import convert
+from tests.answers import answers
+from tests.helpers import solved, through_libreoffice, workbook
+
+SCRIPT = """
+import sys, pandas
+from sklearn.metrics import precision_recall_curve
+table = pandas.read_csv(sys.argv[1])
+precision_recall_curve(table.label, table.score)
+"""
+
+
+class Command:
+    def __init__(self, *arguments):
+        self.arguments = [sys.executable, *map(str, arguments)]
+
+    def start(self):
+        return psutil.Popen(self.arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def __call__(self):
+        subprocess.run(self.arguments, check=True, capture_output=True)
+
+    def megabytes(self):
+        process, peak = self.start(), 0
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
+            time.sleep(0.02)
+        return peak // 2**20
+
+
+def labkit_command(*arguments):
+    return Command("-m", "labkit", *arguments)
+
+
+def recalculation(files, folder):
+    convert(files[:1], folder)  # The first start writes a profile, which a user would already have.
+    return lambda: convert(files, folder)
+
+
+def side_by_side(label, ours, theirs, rounds):
+    times = [[timeit.timeit(job, number=1) for job in (ours, theirs)] for _ in range(rounds)]
+    mine, other = map(statistics.median, zip(*times, strict=True))
+    memory = f", {ours.megabytes()} MB" if isinstance(ours, Command) else ""
+    print(f"{label}: {mine:.3g} s against {other:.3g} s, ratio {mine / other:.2f}{memory}", flush=True)
+
+
+def verify(folder):
+    for label, labs in (("core", NAMES[:3]), ("all", NAMES)):
+        labkit_command("build", *labs, "--out", folder / label)()
+        files = sorted((folder / label).rglob("*.xlsx"))
+        side_by_side(
+            f"verify {len(files)} files / LibreOffice",
+            labkit_command("verify", folder / label),
+            recalculation(files, folder),
+            7,
+        )
+    side_by_side(
+        "verify 1 file / LibreOffice", labkit_command("verify", files[2]), recalculation(files[2:3], folder), 7
+    )
+    side_by_side("--help / a bare Python", labkit_command("--help"), Command("-c", ""), 7)
+
+
+def grade(folder):
+    """Each hand-in is its own variant, with up to three answers from the test corpus, and was saved by LibreOffice."""
+    random, filled = Random(0), []
+    for seed in range(300):
+        lab = NAMES[seed % len(NAMES)]
+        filler, corpus = solved(lab, seed=seed), [answer for answer in answers() if answer[0] == lab]
+        for _, task, formula, _ in random.sample(corpus, min(3, len(corpus))):
+            filler.formula(task, formula)
+        filled.append(filler.bytes())
+    saved = through_libreoffice(filled, folder)
+    for count in (300, 3000):
+        (folder / str(count)).mkdir()
+        for number in range(count):
+            (folder / str(count) / f"{number}.xlsx").write_bytes(saved[number % 300])
+    small, large = (
+        labkit_command("grade", folder / count, "--out", folder / f"marks-{count}") for count in ("300", "3000")
+    )
+    side_by_side("grade 300 / LibreOffice", small, recalculation(sorted((folder / "300").iterdir()), folder), 3)
+    side_by_side("grade 3,000 / grade 300", large, small, 1)
+
+
+def build(folder):
+    (folder / "class.csv").write_text("Name,ID\n" + "".join(f"Learner {number},{number}\n" for number in range(300)))
+    command = labkit_command(
+        "build", *NAMES[:3], "--roster", folder / "class.csv", "--graded", "--out", folder / "class"
+    )
+    command()
+    files = [file.replace(folder / f"{at}.xlsx") for at, file in enumerate((folder / "class").rglob("*.xlsx"))]
+    side_by_side(
+        "build 300 learners, core, graded / LibreOffice recalculating them", command, recalculation(files, folder), 1
+    )
+    everything = labkit_command("build", "--roster", folder / "class.csv", "--out", folder / "all")
+    print(f"build 300 learners, all labs, with checks: {timeit.timeit(everything, number=1):.3g} s")
+    command = labkit_command("build", "--out", folder / "default")
+    command()
+    side_by_side(
+        "build / LibreOffice recalculating it",
+        command,
+        recalculation(list((folder / "default").rglob("*.xlsx")), folder),
+        5,
+    )
+
+
+def cases(rows, seed):
+    random = np.random.default_rng(seed)
+    labels = (random.random(rows) < 0.3).astype(int)
+    return 1 / (1 + np.exp(2 - 4 * labels - random.normal(0, 1.5, rows))), labels
+
+
+def analyze(folder):
+    import pandas
+
+    commands = {}
+    for rows in (1000, 10**6, 10**7):
+        scores, labels = cases(rows, rows)
+        pandas.DataFrame({"type": np.array(list("abc"))[np.arange(rows) % 3], "score": scores, "label": labels}).to_csv(
+            folder / f"{rows}.csv"
+        )
+        commands[rows] = labkit_command(
+            "analyze", folder / f"{rows}.csv", "--error-limit", "1%", "--out", folder / f"{rows}.xlsx"
+        )
+    for rows in (1000, 10**6):
+        side_by_side(
+            f"analyze {rows:,} / pandas and scikit-learn",
+            commands[rows],
+            Command("-c", SCRIPT, folder / f"{rows}.csv"),
+            9,
+        )
+    side_by_side("analyze 10,000,000 / 1,000,000", commands[10**7], commands[10**6], 3)
+    (folder / "lab.xlsx").write_bytes(workbook("threshold-walk"))
+    print(f"its workbook: {(folder / f'{10**7}.xlsx').stat().st_size // 1024} kB")
+    side_by_side(
+        "LibreOffice on it / on a core lab",
+        *(recalculation([folder / f"{name}.xlsx"], folder) for name in (10**7, "lab")),
+        5,
+    )
+
+
+def library(_):
+    from scipy.stats import binomtest
+    from sklearn import metrics
+
+    def repeated(times, call, *arguments):
+        return lambda: [call(*arguments) for _ in range(times)]
+
+    for rows, times in ((50, 200), (10**6, 1)):
+        scores, labels = cases(rows, 7)
+        for label, ours, theirs in (
+            (
+                "confusion_counts / confusion_matrix",
+                lambda s, y: labkit.confusion_counts(s, y, 0.5),
+                lambda s, y: metrics.confusion_matrix(y, s >= 0.5),
+            ),
+            (
+                "threshold_walk / precision_recall_curve",
+                labkit.threshold_walk,
+                lambda s, y: metrics.precision_recall_curve(y, s),
+            ),
+        ):
+            side_by_side(
+                f"{times} × {label}, {rows:,} cases",
+                *(repeated(times, call, scores, labels) for call in (ours, theirs)),
+                5,
+            )
+    exact = repeated(200, lambda: binomtest(2, 700, alternative="less").proportion_ci())
+    side_by_side("200 × upper_bound / binomtest", repeated(200, labkit.upper_bound, 2, 700), exact, 5)
+
+
+if __name__ == "__main__":
+    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
+    for job in (verify, grade, build, analyze, library):
+        if job.__name__ in sys.argv or len(sys.argv) == 1:
+            with tempfile.TemporaryDirectory() as name:
+                job(Path(name))

@@ -1,0 +1,186 @@
+"""The grade command, on batches."""
+
+import zipfile
+
+import openpyxl
+import pytest
+
+from labkit.jobs.grade import handins
+from labkit.jobs.grade import run as grading
+from labkit.jobs.grade.identity import submitter
+from labkit.model.cells import Edition
+from labkit.sheets.read import MAX_FILE_BYTES, MAX_XML_BYTES
+from labkit.sheets.stamp import Learner
+from tests.helpers import edit_part, needs, read_csv, refusal, run, solved, through_libreoffice, workbook
+
+ZOE, SAM, KIM = Learner("Exemple, Zoé", ("11",)), Learner("Sample, Sam", ("12",)), Learner("Specimen, Kim", ("13",))
+CANVAS = (
+    "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (9),Evidence (10),Current Score\n"
+    "    Points Possible,,,,,10,16,(read only)\n"
+    '"Exemple, Zoé",11,,zoe,A,7,,70\n"Sample, Sam",12,,sam,A,8,,80\n"Specimen, Kim",13,,kim,A,9,3,90\n'
+)
+
+
+def hand_in(learner=None, lab="evidence", **typed):
+    return solved(lab, Edition.GRADED, learner=learner).type(**typed).bytes()
+
+
+def zipped(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return path
+
+
+def grade(folder, files, *options):
+    result = run("grade", zipped(folder / "download.zip", files), "--out", folder / "marks", *options)
+    return {
+        row["file"].partition("download.zip/")[2]: row for row in read_csv(folder / "marks" / "grades.csv")
+    }, result.stdout
+
+
+def test_one_bad_file_never_costs_anothers_result(tmp_path, monkeypatch):
+    monkeypatch.setattr(grading, "SECONDS_PER_HAND_IN", 6)
+    good = hand_in()
+    openpyxl.Workbook().save(tmp_path / "foreign.xlsx")
+    runaway = solved("evidence").formula("clean_needed", "SUMPRODUCT(--(ROW($X$1:$X$900000)>COLUMN($A$90:$XFD$90)))")
+    bad = {
+        "empty.xlsx": b"",
+        "cut.xlsx": good[:3000],
+        "locked.xlsx": b"\xd0\xcf\x11\xe0" + bytes(600),
+        "foreign.xlsx": (tmp_path / "foreign.xlsx").read_bytes(),
+        "essay.pdf": b"%PDF-1.7",
+        "huge.xlsx": bytes(MAX_FILE_BYTES + 1),
+        "bomb.xlsx": edit_part(good, "xl/worksheets/sheet1.xml", lambda xml: xml + " " * MAX_XML_BYTES),
+        "runaway.xlsx": runaway.bytes(),
+    }
+    inner = zipped(tmp_path / "inner.zip", {"lab.xlsx": good}).read_bytes()
+    rows, _ = grade(
+        tmp_path,
+        {"first.xlsx": good, **bad, "../../escape.xlsx": good, "mine.zip": inner, "__MACOSX/._first.xlsx": b"x"},
+    )
+    assert list(rows["first.xlsx"])[:6] == ["file", "learner", "lab", "status", "points", "max_points"]
+    assert [rows[name]["points"] for name in rows if name not in bad] == ["8"] * 3
+    for name in bad:
+        assert rows[name]["status"] == ("needs review" if name == "runaway.xlsx" else "unreadable")
+        assert rows[name]["reason"] and rows[name]["points"] == ""
+    assert not list(tmp_path.parent.rglob("escape.xlsx"))
+
+
+def test_reports_keep_text_as_text_and_hand_ins_unchanged(tmp_path):
+    sneaky = Learner('=HYPERLINK("x")<script>', ("5",))
+    filler = (
+        solved("evidence", learner=sneaky)
+        .formula("shortcut", 'IF("<i>"="",0,2/@clean_checks)')
+        .type(why_by_type="<img src=x>")
+    )
+    path = filler.save(tmp_path / "in" / "a.xlsx")
+    before = path.read_bytes()
+    for _ in range(2):
+        run("grade", tmp_path / "in", "--out", tmp_path / "in")
+    (row,) = read_csv(tmp_path / "in" / "grades.csv")
+    assert (row["learner"], row["evidence/shortcut"], row["evidence/clean_bound"]) == ("'" + sneaky.name, "0", "1")
+    (feedback,) = (path.read_text("utf-8") for path in (tmp_path / "in" / "feedback").iterdir())
+    summary = (tmp_path / "in" / "summary.html").read_text("utf-8")
+    assert all(
+        "&lt;img src=x&gt;" in page and "<script>" not in page and "<i>" not in page for page in (feedback, summary)
+    )
+    assert "Commonest mistakes" in summary and "should give" in feedback
+    assert path.read_bytes() == before
+
+
+def test_marks_that_a_person_has_edited_are_not_overwritten(tmp_path):
+    grade(tmp_path, {"a.xlsx": hand_in()})
+    with (tmp_path / "marks" / "grades.csv").open("a") as file:
+        file.write("my own row")
+    assert "--force" in refusal("grade", tmp_path / "download.zip", "--out", tmp_path / "marks")
+
+
+def test_a_copy_handed_in_by_two_or_by_another_needs_review(tmp_path):
+    files = {
+        "exemplezoe_11_1_a.xlsx": hand_in(ZOE),
+        "samplesam_12_2_a.xlsx": hand_in(ZOE),
+        "other_77_3_a.xlsx": hand_in(KIM),
+    }
+    rows, _ = grade(tmp_path, files | {"one_1_4_a.xlsx": hand_in(), "two_2_5_a.xlsx": hand_in()})
+    assert [row["status"] for row in rows.values()] == ["needs review"] * 3 + ["graded"] * 2
+    assert "Zoé" not in next((tmp_path / "marks" / "feedback").glob("samplesam*")).read_text("utf-8")
+
+
+def test_points_come_from_the_course_file(tmp_path):
+    (tmp_path / "course.toml").write_text("[points.evidence]\nshortcut = 2.5")
+    rows, _ = grade(tmp_path, {"a.xlsx": hand_in(held_back=None)}, "--course", tmp_path / "course.toml")
+    assert (rows["a.xlsx"]["points"], rows["a.xlsx"]["max_points"]) == ("8.5", "9.5")
+
+
+def test_a_canvas_gradebook(tmp_path):
+    (tmp_path / "canvas.csv").write_text(CANVAS, "utf-8")
+    files = {
+        "exemplezoe_LATE_11_501_my_lab-1.xlsx": hand_in(ZOE, shortcut=0.1),
+        "samplesam_12_502_lab.xlsx": hand_in(lab="scorecard"),
+        "specimenkim_13_503_lab.xlsx": b"",
+        "stranger_44_504_lab.xlsx": hand_in(),
+    }
+    _, printed = grade(tmp_path, files, "--gradebook", tmp_path / "canvas.csv")
+    possible, zoe, sam, kim = read_csv(tmp_path / "marks" / "gradebook-filled.csv")
+    assert list(zoe)[5:] == ["Quiz (9)", "Evidence (10)", "The scorecard", "Current Score"]
+    assert (zoe["Evidence (10)"], zoe["Quiz (9)"], zoe["The scorecard"]) == ("14", "7", "")
+    assert (sam["The scorecard"], possible["The scorecard"], kim["Evidence (10)"]) == ("11", "11", "3")
+    assert "Not matched in the gradebook: stranger" in printed and "Left as it was for Specimen, Kim" in printed
+    assert (tmp_path / "canvas.csv").read_text("utf-8") == CANVAS
+
+
+def test_a_named_column_and_learners_known_only_by_their_workbooks(tmp_path):
+    (tmp_path / "canvas.csv").write_text(CANVAS, "utf-8")
+    options = ["--gradebook", tmp_path / "canvas.csv", "--column"]
+    namesake_id = Learner("Sam Sample", ("13",))
+    _, printed = grade(tmp_path, {"a.xlsx": hand_in(ZOE), "b.xlsx": hand_in(namesake_id, shortcut=0)}, *options, "quiz")
+    assert [row["Quiz (9)"] for row in read_csv(tmp_path / "marks" / "gradebook-filled.csv")] == [
+        "10",
+        "10",
+        "8.75",
+        "9",
+    ]
+    assert "No hand-in matched: Specimen, Kim" in printed
+    assert "Did you mean" in refusal("grade", tmp_path / "download.zip", *options, "Quizz 2")
+
+
+def test_a_moodle_worksheet(tmp_path):
+    sheet = "Identifier;Full name;Grade;Maximum Grade;Last modified (grade)\nParticipant 71;Zoé Exemple;;100,00;-\nParticipant 72;Sam Sample;;100,00;-\n"
+    (tmp_path / "moodle.csv").write_text(sheet, "cp1252")
+    files = {
+        "Zoé Exemple_71_assignsubmission_file_/lab.xlsx": hand_in(ZOE, shortcut=0),
+        "Sam Sample_72_assignsubmission_file_lab.xlsx": hand_in(SAM),
+    }
+    grade(tmp_path, files, "--gradebook", tmp_path / "moodle.csv")
+    filled = read_csv(tmp_path / "marks" / "gradebook-filled.csv", ";")
+    assert [(row["Full name"], row["Grade"], row["Last modified (grade)"]) for row in filled] == [
+        ("Zoé Exemple", "87,5", "-"),
+        ("Sam Sample", "100", "-"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["walk_2026_10_05_final.xlsx", "week_3_4_labs/walk.xlsx", "walk.xlsx"])
+def test_an_ordinary_name_is_not_taken_for_a_download(name):
+    assert submitter(name) is None
+
+
+@needs("soffice")
+def test_ods_hand_ins(tmp_path):
+    labs = ["threshold-walk", "action-table", "outcomes"]
+    saved = through_libreoffice([solved(lab).bytes() for lab in labs], tmp_path, to="ods")
+    rows, _ = grade(
+        tmp_path, {"broken.ods": b"not a zip", **{f"{lab}.ods": data for lab, data in zip(labs, saved, strict=True)}}
+    )
+    assert rows.pop("broken.ods")["status"] == "unreadable"
+    assert all(row["points"] == row["max_points"] != "" for row in rows.values())
+
+
+def test_ods_without_libreoffice_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(handins, "find_soffice", lambda: None)
+    rows, _ = grade(tmp_path, {"a.ods": workbook("evidence")})
+    assert "needs LibreOffice" in rows["a.ods"]["reason"]
+
+
+def test_nothing_to_grade_is_bad_input(tmp_path):
+    assert "holds no hand-ins" in refusal("grade", tmp_path, "--out", tmp_path / "marks")

@@ -1,0 +1,88 @@
+import json
+
+import openpyxl
+import pytest
+
+from labkit.labs import NAMES
+from labkit.model.cells import Edition
+from labkit.sheets import libreoffice
+from tests.helpers import Filler, edit_part, refusal, run, solved, workbook
+
+
+def walk():
+    return Filler(workbook("threshold-walk", Edition.WORKED))
+
+
+def differences(path):
+    return json.loads(run("verify", path, "--json", code=1).stdout)["files"][0]["differences"]
+
+
+def test_a_difference_names_its_cell_formula_inputs_and_values(tmp_path):
+    filler = walk().formula("acts", 'IF(inputs_ok,IF(@scores>threshold,1,0),"")')
+    path = filler.save(tmp_path / "walk.xlsx")
+    first = differences(path)[0]
+    assert (first["sheet"], first["cell"], first["formula"]) == (
+        "Walk",
+        filler.cell("acts", 2).coordinate,
+        filler.cell("acts", 2).value,
+    )
+    assert (first["inputs"]["threshold"], first["expected"], first["actual"]) == ([0.85], 1, 0)
+    assert "expected 1, but formualizer gives 0" in run("verify", path, code=1).stdout
+
+
+def test_a_stale_stored_value_is_a_difference_and_none_stored_is_not(tmp_path):
+    stale = edit_part(
+        workbook("harm-table", Edition.WORKED),
+        "xl/worksheets/sheet1.xml",
+        lambda xml: xml.replace("<v>500</v>", "<v>5</v>"),
+    )
+    (tmp_path / "stale.xlsx").write_bytes(stale)
+    assert [(one["kind"], one["expected"], one["actual"]) for one in differences(tmp_path / "stale.xlsx")] == [
+        ("stale", 500, 5)
+    ]
+    run("verify", Filler(stale).save(tmp_path / "bare.xlsx"))
+
+
+def test_a_task_may_be_solved_another_way(tmp_path):
+    run("verify", walk().formula("acts", "--(@scores>=threshold)").save(tmp_path / "walk.xlsx"))
+
+
+@pytest.mark.parametrize("lab", NAMES)
+def test_blank_and_rightly_filled_exercises_pass(lab, tmp_path):
+    (tmp_path / "blank.xlsx").write_bytes(workbook(lab))
+    solved(lab).save(tmp_path / "filled.xlsx")
+    assert run("verify", tmp_path).stdout.count("ok  ") == 2
+
+
+def test_a_blank_task_in_a_worked_edition_and_a_wrong_one_in_an_exercise_fail(tmp_path):
+    assert differences(walk().type(recall=None).save(tmp_path / "a.xlsx"))[0]["name"] == "recall"
+    assert differences(solved("harm-table").type(harm=[1000, 500]).save(tmp_path / "b.xlsx"))[0]["name"] == "harm"
+
+
+def test_saved_inputs_may_be_changed_or_even_unusable(tmp_path):
+    run("verify", walk().type(scores=[0.1, 0.2, 0.3, 0.4, 0.5], threshold=0.3).save(tmp_path / "a.xlsx"))
+    run("verify", walk().type(threshold="high").save(tmp_path / "b.xlsx"))
+
+
+def test_what_cannot_be_verified_is_an_error(tmp_path):
+    assert "no .xlsx workbook" in refusal("verify", tmp_path)
+    assert "does not exist" in refusal("verify", tmp_path / "absent")
+    good = workbook("evidence")
+    openpyxl.Workbook().save(tmp_path / "foreign.xlsx")
+    for name, data in {"empty": b"", "cut": good[: len(good) // 2], "good": good}.items():
+        (tmp_path / f"{name}.xlsx").write_bytes(data)
+    result = run("verify", tmp_path, code=2)
+    for message in ("empty.xlsx is empty", "cut.xlsx is damaged", "foreign.xlsx is not a labkit workbook"):
+        assert message in result.stderr
+    assert "good.xlsx" in result.stdout
+
+
+def test_a_lost_name_is_an_error(tmp_path):
+    filler = walk()
+    filler.book.defined_names["recall"].attr_text = "Walk!#REF!"
+    assert "cells named recall" in refusal("verify", filler.save(tmp_path / "walk.xlsx"))
+
+
+def test_a_missing_libreoffice_gets_a_clear_message(tmp_path, monkeypatch):
+    monkeypatch.setattr(libreoffice, "find_soffice", lambda: None)
+    assert "LibreOffice was not found" in refusal("verify", walk().save(tmp_path / "walk.xlsx"), "--libreoffice")
