@@ -19,6 +19,7 @@ from labkit.numbers.outcomes import (
 )
 from labkit.numbers.readiness import ActionRow, Readiness, Status, metric_misfits, readiness, severe_limit_conflicts
 from labkit.numbers.walk import (
+    Walk,
     WalkRow,
     beaten_thresholds,
     best_by_fbeta,
@@ -54,6 +55,7 @@ __all__ = [
     "Setting",
     "Status",
     "Verdict",
+    "Walk",
     "WalkRow",
     "assess",
     "beaten_thresholds",

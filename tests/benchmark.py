@@ -3,6 +3,7 @@
 The two sides take turns, and each figure is the median. Memory is the peak of all the command's processes together.
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -191,6 +192,7 @@ def library(_):
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(Path(labkit.__file__).parent, quiet=1)  # As pip does for the packages on the other side.
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
     for job in (verify, grade, build, analyze, library):
         if job.__name__ in sys.argv or len(sys.argv) == 1:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 from labkit.errors import InvalidValueError
 from labkit.numbers import require
@@ -26,6 +26,30 @@ class WalkRow:
     counts: Counts
 
 
+@dataclass(frozen=True, eq=False)
+class Walk(Sequence[WalkRow]):
+    """A sequence of rows. For millions of thresholds, read the arrays instead."""
+
+    thresholds: "NDArray[np.float64]"
+    tp: "NDArray[np.intp]"
+    fp: "NDArray[np.intp]"
+    fn: "NDArray[np.intp]"
+    tn: "NDArray[np.intp]"
+
+    def __len__(self) -> int:
+        return len(self.thresholds)
+
+    @overload
+    def __getitem__(self, index: int) -> WalkRow: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Walk": ...
+    def __getitem__(self, index: int | slice) -> "WalkRow | Walk":
+        if isinstance(index, slice):
+            return Walk(*(column[index] for column in vars(self).values()))
+        threshold, *counts = (column.item(index) for column in vars(self).values())
+        return WalkRow(threshold, Counts(*counts))
+
+
 def _numbers(name: str, values: "ArrayLike") -> "NDArray[np.float64]":
     import numpy as np
 
@@ -35,7 +59,7 @@ def _numbers(name: str, values: "ArrayLike") -> "NDArray[np.float64]":
     return array.astype(np.float64, copy=False)
 
 
-def threshold_walk(scores: "ArrayLike", labels: "ArrayLike", thresholds: "ArrayLike | None" = None) -> list[WalkRow]:
+def threshold_walk(scores: "ArrayLike", labels: "ArrayLike", thresholds: "ArrayLike | None" = None) -> Walk:
     """The counts at each threshold, in the order given; by default at every distinct score, highest first.
 
     >>> walk = threshold_walk([0.97, 0.91, 0.85, 0.72, 0.40], [1, 1, 0, 1, 0], [0.9, 0.7])
@@ -51,10 +75,8 @@ def threshold_walk(scores: "ArrayLike", labels: "ArrayLike", thresholds: "ArrayL
     if len(positives) + len(negatives) != len(scored):
         raise InvalidValueError("labels must be 1 or 0")
     cuts = np.unique(scored)[::-1] if thresholds is None else _numbers("thresholds", thresholds)
-    below = zip(
-        cuts.tolist(), positives.searchsorted(cuts).tolist(), negatives.searchsorted(cuts).tolist(), strict=True
-    )
-    return [WalkRow(cut, Counts(len(positives) - fn, len(negatives) - tn, fn, tn)) for cut, fn, tn in below]
+    fn, tn = positives.searchsorted(cuts), negatives.searchsorted(cuts)
+    return Walk(cuts, len(positives) - fn, len(negatives) - tn, fn, tn)
 
 
 def confusion_counts(scores: "ArrayLike", labels: "ArrayLike", threshold: float) -> Counts:

@@ -82,8 +82,9 @@ def sheet_rows(path: Path, score: HeaderScore) -> tuple[Header, Iterator[Row]]:
                     f"{path} unpacks to more than the limit of {MOST_SHEET_BYTES // 2**20} MB. Save it as CSV."
                 )
         with path.open("rb") as file:
-            workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-        sheets = [sheet for sheet in map(workbook.get_sheet_by_name, workbook.sheet_names) if sheet.height]
+            workbook = CalamineWorkbook.from_filelike(file)
+        everything = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
+        sheets = [sheet for sheet in everything if sheet.height]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise LabkitError(f"{path} is damaged, encrypted or not a workbook. Save it again, as CSV or xlsx.") from error
     if not sheets:

@@ -1,0 +1,86 @@
+"""The manual's commands and examples run as shown."""
+
+import doctest
+import re
+import shlex
+import shutil
+import sys
+import types
+import zipfile
+
+import pytest
+
+import labkit
+from labkit import labs
+from labkit.cli import main
+from labkit.jobs.grade.marking import mark
+from tests.helpers import ROOT, Filler, run, solved
+
+PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+MANUAL = "\n".join(PAGES.values())
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", ["instructors.md", "own-data.md"])
+def test_the_commands_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("class.csv", "export.csv"):
+        (tmp_path / name).write_text('Student,ID,SIS User ID,SIS Login ID,Section\n"Sample, Sam",12,,,A\n')
+    for name in ("scores.csv", "holdout.csv"):
+        (tmp_path / name).write_text("score,label,type,severe\n0.9,1,a,0\n0.4,0,a,1\n")
+    with zipfile.ZipFile(tmp_path / "submissions.zip", "w") as archive:
+        archive.writestr("samplesam_12_3456_lab.xlsx", solved("harm-table").bytes())
+    commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]
+    assert commands
+    for program, *arguments in commands:
+        assert program == "labkit"
+        if "--libreoffice" not in arguments or shutil.which("soffice"):
+            run(*arguments)
+    for text in blocks(page, "toml"):
+        (tmp_path / "shown.toml").write_text(text)
+        run("build", "--course", "shown.toml", "--out", "shown")
+
+
+def test_ci_calls_the_readmes_test_command():
+    assert blocks("README.md", "sh")[0].splitlines()[1] in (ROOT / ".ci" / "run").read_text("utf-8")
+
+
+def test_the_library_example():
+    failed, attempted = doctest.testfile(str(ROOT / "docs" / "own-data.md"), module_relative=False, encoding="utf-8")
+    assert attempted and not failed
+
+
+def test_the_example_lab_builds_verifies_and_grades(tmp_path, monkeypatch):
+    module = types.ModuleType("labkit.labs.spam_filters")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    exec(blocks("adding-a-lab.md", "python")[0], vars(module))
+    labs.NAMES.append("spam-filters")
+    try:
+        run("build", "spam-filters", "--out", tmp_path)
+        run("verify", tmp_path)
+        filler = Filler((tmp_path / "learner" / "spam-filters.xlsx").read_bytes())
+        assert mark("", filler.solve().bytes()).points == 1
+        assert (
+            mark("", filler.formula("precision", "@spam/emails").bytes()).marks[0].hint == "Only blocked mail counts."
+        )
+    finally:
+        labs.NAMES.remove("spam-filters")
+
+
+def test_every_command_option_and_function_is_documented():
+    for name, command in main.commands.items():
+        assert f"labkit {name}" in PAGES["README.md"]
+        assert [
+            flag for option in command.params for flag in option.opts if flag.startswith("--") and flag not in MANUAL
+        ] == []
+    assert [name for name in labkit.__all__ if name.islower() and f"`{name}`" not in MANUAL] == []
+    assert all(getattr(labkit, name).__doc__ for name in labkit.__all__)
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        folder = ROOT if page == "README.md" else ROOT / "docs"
+        assert [link for link in re.findall(r"\]\(([^)#]+)", text) if not (folder / link).exists()] == []
