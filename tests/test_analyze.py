@@ -10,7 +10,7 @@ from sklearn.metrics import confusion_matrix
 from labkit import Kind
 from labkit.jobs.analyze import prepare
 from labkit.jobs.opened import Opened
-from labkit.labs.analysis import findings
+from labkit.labs.analysis import answers
 from labkit.numbers.candidates import candidate_thresholds
 from labkit.tables.scores import Scored
 from tests.helpers import Filler, refusal, run, shown, solved
@@ -71,7 +71,7 @@ def test_counts_equal_scikit_learns_at_every_threshold_that_the_sheet_accepts(sa
     shape, size, seed = sample
     random = np.random.default_rng(seed)
     scores, labels = SHAPES[shape](random, size), random.random(size) < 0.4
-    inputs = prepare(findings.Inputs(kind), "", scored(scores, labels), None)
+    inputs = prepare(answers.Inputs(kind), "", scored(scores, labels), None)
     (tally,) = inputs.tallies("tally")
     on_grid = [round(float(score), inputs.decimals) for score in random.choice(scores, 8)]
     for setting in tally.settings([*inputs.threshold, *on_grid], kind):
@@ -111,9 +111,9 @@ def test_wrong_approvals_stay_within_five_percent(kind, confirmed, risk):
         )
 
     cuts = [] if kind is Kind.ACTION else [step / 20 for step in range(1, 20)]
-    choices = findings.Inputs(kind, error_weight=1, effort_weight=1, error_limit=limit)
+    choices = answers.Inputs(kind, error_weight=1, effort_weight=1, error_limit=limit)
     chosen = [
-        findings.groups(prepare(choices, "", draw(), draw() if confirmed else None, cuts))[0].threshold
+        answers.groups(prepare(choices, "", draw(), draw() if confirmed else None, cuts))[0].threshold
         for _ in range(runs)
     ]
     approved = [cut for cut in chosen if cut is not None]

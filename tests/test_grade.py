@@ -146,7 +146,10 @@ def test_a_named_column_and_learners_known_only_by_their_workbooks(tmp_path):
 
 
 def test_a_moodle_worksheet(tmp_path):
-    sheet = "Identifier;Full name;Grade;Maximum Grade;Last modified (grade)\nParticipant 71;Zoé Exemple;;100,00;-\nParticipant 72;Sam Sample;;100,00;-\n"
+    sheet = (
+        "Identifier;Full name;Grade;Maximum Grade;Last modified (grade)\nParticipant 71;Zoé Exemple;;100,00;-\n"
+        "Participant 72;Sam Sample;;100,00;-\n"
+    )
     (tmp_path / "moodle.csv").write_text(sheet, "cp1252")
     files = {
         "Zoé Exemple_71_assignsubmission_file_/lab.xlsx": hand_in(ZOE, shortcut=0),

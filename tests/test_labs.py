@@ -1,6 +1,7 @@
 """What must hold for every lab's definition, and the lesson's figures as the workbooks show them."""
 
 from dataclasses import replace
+from random import Random
 
 import pytest
 from pytest import approx
@@ -11,6 +12,7 @@ from labkit.jobs.course import Course, variant
 from labkit.jobs.opened import Opened
 from labkit.jobs.verify import Verification
 from labkit.labs import NAMES, evidence, find_lab
+from labkit.labs.action_table.answers import COLUMNS, INVOICES, Inputs, with_rows
 from labkit.model.cells import Edition, Role
 from labkit.model.fields import Choice, Computed, Explain, Prediction
 from labkit.model.guards import UNSOUND
@@ -47,7 +49,7 @@ FIGURES = {
         "saving": [560], "may_ship": ["B"], "overflow": [0, 40, 0], "tight_ship": ["A"], "first_penalty": [60, 140],
         "second_penalty": [110, 130], "tie_miss_cost": [8 / 3],
     },
-    "outcomes": {"arm_rate": [0.8, 0.86], "gain_points": [6], "gain_relative": [0.075], "release": ["blocked by the guardrail"]},
+    "outcomes": {"arm_rate": [0.8, 0.86], "gain_points": [6], "gain_relative": [0.075]},
 }  # fmt: skip
 
 
@@ -107,10 +109,6 @@ def test_formulas_and_library_agree_on_random_inputs(lab):
 
 
 def test_the_action_table_agrees_with_the_library_whatever_is_typed():
-    from random import Random
-
-    from labkit.labs.action_table import COLUMNS, INVOICES, Inputs, with_rows
-
     random, odd = (
         Random(0),
         [None, " ", "x", "Safety Net ", "recall", -1, 0, 0.004, 0.5, 1, 2, 6, 500, 1500, 2000, 46000, 46001.5],

@@ -34,11 +34,13 @@ def roster(folder, text, encoding="utf-8"):
         (PLAIN.replace(",", "\t"), "utf-16"),
         ("Autumn class\n\n NAME , e-mail \n\nZoé  Exemple,ZOE@example.org\n,\nSam Sample ,sam@example.org", "utf-8"),
         (
-            '"First name",Surname,"ID number","Email address"\nZoé,Exemple,,zoe@example.org\nSam,Sample,7,sam@example.org',
+            '"First name",Surname,"ID number","Email address"\nZoé,Exemple,,zoe@example.org\n'
+            "Sam,Sample,7,sam@example.org",
             "utf-8",
         ),
         (
-            "Identifier,Full name,Email address,Grade\nParticipant 5,Zoé Exemple,zoe@example.org,\nParticipant 6,Sam Sample,sam@example.org,",
+            "Identifier,Full name,Email address,Grade\nParticipant 5,Zoé Exemple,zoe@example.org,\nParticipant 6,Sam "
+            "Sample,sam@example.org,",
             "utf-8",
         ),
         (PLAIN + "Sam Sample,sam@example.org\n", "utf-8"),

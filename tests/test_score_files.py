@@ -111,6 +111,11 @@ def test_what_is_missing_or_ambiguous_is_refused_with_its_place(tmp_path, text, 
 def test_the_limits(tmp_path, monkeypatch):
     with pytest.raises(LabkitError, match="limit of 50 record types"):
         read(tmp_path, "score,label,id\n" + "".join(f"0.5,1,{row}\n" for row in range(99)), by="id")
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1000000"] = "score"
+    book.save(tmp_path / "stray.xlsx")
+    with pytest.raises(LabkitError, match="reaches XFD1000000"):
+        read_scores(tmp_path / "stray.xlsx", Columns(), print)
     monkeypatch.setattr(scores, "MOST_ROWS", 2)
     with pytest.raises(LabkitError, match="limit of 2 rows"):
         read(tmp_path, CLEAN)

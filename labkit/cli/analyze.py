@@ -47,7 +47,8 @@ def _kind_and_weights(kind: str | None, options: dict[str, Any]) -> tuple[str, l
         if options[name] is not None:
             flags = [f"--{one.replace('_', '-')}" for one in (name, *own)]
             raise Refusal(
-                f"{flags[0]} does not apply to {'a safety net' if is_net else 'an action'}. Use {flags[1]} and {flags[2]}, or change --kind."
+                f"{flags[0]} does not apply to {'a safety net' if is_net else 'an action'}. Use {flags[1]} and "
+                f"{flags[2]}, or change --kind."
             )
     return "safety net" if is_net else "action", [
         default if options[name] is None else options[name] for name, default in own.items()
@@ -118,7 +119,7 @@ def analyze(file: Path | None, example: bool, test: Path | None, out: Path | Non
     from labkit.jobs import analysis_report
     from labkit.jobs import analyze as job
     from labkit.jobs.example import example as example_cases
-    from labkit.labs.analysis.findings import Inputs
+    from labkit.labs.analysis.answers import Inputs
     from labkit.tables.scores import Columns, read_scores
 
     columns = Columns(*(options[name] for name in ("score", "label", "by", "severe", "positive")))

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from labkit import Assessment, Kind, shared_confidence
-from labkit.labs.analysis import findings
-from labkit.labs.analysis.findings import Inputs
+from labkit.labs.analysis import answers
+from labkit.labs.analysis.answers import Inputs
 from labkit.labs.analysis.lesson import WEIGHT_LABELS
 from labkit.model.values import as_text
 from labkit.numbers.walk import USUAL_DEFAULT
@@ -13,11 +13,11 @@ from labkit.numbers.walk import USUAL_DEFAULT
 
 def _row(row: Assessment) -> dict[str, Any]:
     gates = {"error_gate": row.error_gate.verdict, "severe_gate": row.severe_gate.verdict}
-    return {"threshold": row.setting.threshold, **findings.measures(row), **gates, "verdict": row.verdict}
+    return {"threshold": row.setting.threshold, **answers.measures(row), **gates, "verdict": row.verdict}
 
 
 def as_json(given: Inputs, workbook: Path) -> dict[str, Any]:
-    sample = findings.sample_needed(given)
+    sample = answers.sample_needed(given)
     return {
         "workbook": str(workbook),
         "kind": given.kind,
@@ -29,11 +29,11 @@ def as_json(given: Inputs, workbook: Path) -> dict[str, Any]:
                 "name": group.name,
                 "chosen": group.threshold,
                 "status": group.status,
-                "reason": findings.reason(group, sample),
+                "reason": answers.reason(group, sample),
                 "rows": list(map(_row, group.decision.rows)),
                 "test": group.test and _row(group.test),
             }
-            for group in findings.groups(given)
+            for group in answers.groups(given)
         ],
     }
 
@@ -44,14 +44,17 @@ def _amount(value: float) -> str:
 
 def _figures(row: Assessment) -> str:
     seen = row.exposure
-    return f"harm {_amount(row.harm)}, with {seen.errors:,} errors in {seen.checked:,} and {seen.workload:,} cases for people"
+    return (
+        f"harm {_amount(row.harm)}, with {seen.errors:,} errors in {seen.checked:,} and {seen.workload:,} cases for "
+        "people"
+    )
 
 
 def as_lines(given: Inputs, workbook: Path) -> list[str]:
     error, effort = map(str.lower, WEIGHT_LABELS[Kind(given.kind)])
     weights = f"{error} {_amount(given.error_weight)}, {effort} {_amount(given.effort_weight)}"
     lines = [given.source, f"Kind: {given.kind}; {weights}; {given.candidates} candidate thresholds."]
-    for group in findings.groups(given):
+    for group in answers.groups(given):
         closest, (*default, everything) = group.decision.closest, group.baselines
         lead = (
             "Use"
@@ -62,7 +65,7 @@ def as_lines(given: Inputs, workbook: Path) -> list[str]:
         )
         lines += [
             "",
-            f"{group.name}: {findings.reason(group, findings.sample_needed(given))}",
+            f"{group.name}: {answers.reason(group, answers.sample_needed(given))}",
             f"  {lead} {as_text(closest.setting.threshold)}, {_figures(closest)}.",
             *(f"  At {USUAL_DEFAULT}: {_figures(row)}." for row in default),
             f"  Reviewing everything: harm {_amount(everything.harm)}.",

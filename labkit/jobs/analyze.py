@@ -16,7 +16,7 @@ from labkit import Kind
 from labkit.errors import LabkitError
 from labkit.jobs.files import delivering
 from labkit.labs.analysis import LAB
-from labkit.labs.analysis.findings import Inputs
+from labkit.labs.analysis.answers import Inputs
 from labkit.model.cells import Edition
 from labkit.model.design import Design
 from labkit.numbers.candidates import candidate_thresholds, finest_decimals
@@ -51,7 +51,8 @@ def _aligned(test: dict[str, Cases], types: Sequence[str]) -> list[Cases]:
     known, tested = set(map(category, types)), {category(name): cases for name, cases in test.items()}
     if strangers := [name for name in test if category(name) not in known]:
         raise LabkitError(
-            f"The test file has the record type {strangers[0]!r}, which the first file lacks. Correct or remove those rows."
+            f"The test file has the record type {strangers[0]!r}, which the first file lacks. Correct or remove those "
+            "rows."
         )
     return [tested.get(category(name)) or Cases(*[np.empty(0)] * 3) for name in types]
 

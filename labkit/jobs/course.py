@@ -27,7 +27,7 @@ class Course:
     templates: Path | None = None
 
     def design(self, name: str, learner: Learner | None = None) -> Design:
-        """A lab as this course issues it. A learner's variant depends on the seed and on who they are, and on no one else."""
+        """A lab as this course issues it. A learner's variant depends only on the seed and on who they are."""
         lab = find_lab(name)
         base = Design(lab, self.inputs.get(name, lab.inputs))
         if self.seed is None and learner is None:

@@ -7,8 +7,9 @@ A CSV has no room for one, so its digest goes in a hidden file beside it.
 import hashlib
 import os
 import re
+import secrets
+import shutil
 import struct
-import tempfile
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -132,8 +133,13 @@ def delivering(folder: Path, *, force: bool) -> Iterator[Delivery]:
         raise LabkitError(
             f"Cannot write in {nearest}: it is read-only, or not a folder. Choose another place with --out."
         )
-    # On the same disk as the target, so that each move is atomic.
-    with tempfile.TemporaryDirectory(prefix=".labkit-", dir=nearest) as staging:
-        delivery = Delivery(folder, Path(staging), force=force)
+    # On the same disk as the target, so that each move is atomic. Not tempfile's: on Windows, files would keep its
+    # private permissions.
+    staging = nearest / f".labkit-{secrets.token_hex(6)}"
+    staging.mkdir()
+    try:
+        delivery = Delivery(folder, staging, force=force)
         yield delivery
         delivery.commit()
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)

@@ -76,7 +76,8 @@ class Opened:
     def require(self, names: Iterator[str] | list[str]) -> None:
         if lost := [name for name in names if name not in self.places]:
             raise WorkbookError(
-                f"has lost the cells named {lost[0]}, or their table has changed size; undo that, or start from a fresh copy"
+                f"has lost the cells named {lost[0]}, or their table has changed size; undo that, or start from a "
+                "fresh copy"
             )
 
     def stored(self, name: str) -> tuple[Value, ...]:

@@ -42,7 +42,10 @@ class Difference:
             return f"{heading}\n    expected the formula {self.expected}, found {show(self.actual)}"
         inputs = "; ".join(f"{name} = {', '.join(map(show, values))}" for name, values in self.inputs.items())
         found = "but the stale value stored is" if self.kind == "stale" else f"but {self.engine} gives"
-        return f"{heading}\n    expected {show(self.expected)}, {found} {show(self.actual)}\n    with {self.scenario}: {inputs}"
+        return (
+            f"{heading}\n    expected {show(self.expected)}, {found} {show(self.actual)}\n    with {self.scenario}: "
+            f"{inputs}"
+        )
 
 
 class Scenario(NamedTuple):

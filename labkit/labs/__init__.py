@@ -1,4 +1,4 @@
-"""The labs, one module each."""
+"""The labs, one package each."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -9,7 +9,7 @@ from labkit.errors import LabkitError
 from labkit.model.lab import Lab
 
 NAMES = ["threshold-walk", "harm-table", "action-table", "rare-events", "evidence", "scorecard", "outcomes"]
-"""In teaching order. Each is the `LAB` of the module of that name."""
+"""In teaching order. Each is the `LAB` of the package or module of that name."""
 
 
 def nearest(word: str, valid: Iterable[str]) -> str:

@@ -194,7 +194,7 @@ def metric_misfits(row: ActionRow) -> bool:
 
 
 def severe_limit_conflicts(rows: Sequence[ActionRow]) -> list[bool]:
-    """For each row, whether its action has another severe limit elsewhere. Thresholds vary by type; that line does not."""
+    """For each row, whether its action has another severe limit elsewhere. Only thresholds may vary by type."""
     limits = defaultdict(set)
     for row in rows:
         if words(row.action) and is_number(row.severe_limit):

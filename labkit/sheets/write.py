@@ -143,7 +143,7 @@ def _dress(sheet: Any, page: Page, places: Places) -> None:
 
 
 def workbook_bytes(design: Design, stamp: Stamp) -> bytes:
-    """One edition of a lab as an xlsx file, with every formula's value stored. The same arguments give the same bytes."""
+    """One edition of a lab as an xlsx file, with its values stored. The same arguments give the same bytes."""
     layout = lay_out(design, stamp)
     engine = Engine(layout.book)
     workbook = Workbook()

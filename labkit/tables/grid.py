@@ -2,10 +2,13 @@
 
 import csv
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import reduce
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from labkit.errors import LabkitError
@@ -13,7 +16,8 @@ from labkit.tables.text import read_text, refuse_larger
 
 SEPARATORS = (",", ";", "\t", "|")
 TOP_ROWS = 100
-MOST_SHEET_BYTES = 400 * 2**20
+MOST_SHEET_BYTES, MOST_SHEET_CELLS = 400 * 2**20, 20_000_000
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _END = "\x04"
 Row = list[str]
 HeaderScore = Callable[[Row], int]
@@ -36,16 +40,15 @@ def is_workbook(path: Path) -> bool:
 
 def csv_rows(lines: Iterable[str], separator: str, path: Path, *, whole: bool = True) -> Iterator[Row]:
     """An unclosed quotation mark would swallow the rows below it, so a whole file must reach a last line of ours."""
-    reader, number = csv.reader(chain(lines, [_END] * whole), delimiter=separator, skipinitialspace=True), 0
+    reader, number = csv.reader(chain(lines, [_END] * whole), delimiter=separator, skipinitialspace=True), 1
     try:
-        for number, row in enumerate(reader, 1):
-            if row == [_END]:
-                return
+        for row in takewhile(lambda row: row != [_END], reader):
             if row and row[-1].endswith(_END):
                 raise csv.Error("a quotation mark is never closed")
             yield row
+            number += 1
     except csv.Error as error:
-        raise LabkitError(f"{path}, near row {number}: {error}. Look for a stray quotation mark.") from error
+        raise LabkitError(f"{path}, row {number}: {error}. Look for a stray quotation mark.") from error
 
 
 def _rank(rows: Sequence[Row], score: HeaderScore) -> tuple[tuple[int, int], int]:
@@ -71,21 +74,32 @@ def _cell_text(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e16 else str(value)
 
 
+def _refuse_huge_sheets(archive: zipfile.ZipFile, path: Path) -> None:
+    if sum(entry.file_size for entry in archive.infolist()) > MOST_SHEET_BYTES:
+        raise LabkitError(f"{path} unpacks to more than the limit of {MOST_SHEET_BYTES // 2**20} MB. Save it as CSV.")
+    for name in archive.namelist():
+        with archive.open(name) as part:
+            corner = _LAST_CELL.search(part.read(4096))
+        # A sheet is held as a full rectangle, however little of it is filled.
+        if corner and int(corner[2]) * reduce(lambda n, letter: 26 * n + letter - 64, corner[1], 0) > MOST_SHEET_CELLS:
+            raise LabkitError(
+                f"{path} has a sheet that reaches {(corner[1] + corner[2]).decode()}, past the limit of "
+                f"{MOST_SHEET_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV."
+            )
+
+
 def sheet_rows(path: Path, score: HeaderScore) -> tuple[Header, Iterator[Row]]:
     """The header and all rows of the sheet that has the best header."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MOST_SHEET_BYTES:
-                raise LabkitError(
-                    f"{path} unpacks to more than the limit of {MOST_SHEET_BYTES // 2**20} MB. Save it as CSV."
-                )
+            _refuse_huge_sheets(archive, path)
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
         everything = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
         sheets = [sheet for sheet in everything if sheet.height]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise LabkitError(f"{path} is damaged, encrypted or not a workbook. Save it again, as CSV or xlsx.") from error
     if not sheets:
         raise LabkitError(f"{path} is empty. It needs a header row, and rows below it.")

@@ -214,9 +214,9 @@ class FormulaJudge:
         # What the learner's own application showed at the starting inputs is evidence that needs no engine.
         unmoved = all(self.opened.stored(one) == self.trials[0].inputs[one] for one in self.design.givens)
         stored, task = self.opened.stored(name), self.design.tasks[name]
-        if unmoved and None not in stored and all(map(same_result, stored, runs[0])):
-            if not all(map(task.accepts, stored, self.trials[0].answers[name])):
-                return ""
+        confirmed = unmoved and None not in stored and all(map(same_result, stored, runs[0]))
+        if confirmed and not all(map(task.accepts, stored, self.trials[0].answers[name])):
+            return ""
         moments = {
             at for one, given in self.design.givens.items() if given.domain.kind == "moment" for at in self.places[one]
         }

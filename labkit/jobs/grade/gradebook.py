@@ -94,7 +94,8 @@ class Gradebook:
             for row in self.rows:
                 row.insert(column, title if row is self.header else figure(most) if row is self.possible else "")
             self.filled.notes.append(
-                f'No column is named for {lab}, so "{title}" was added; Canvas makes it a new assignment. To fill one that exists, give --column.'
+                f'No column is named for {lab}, so "{title}" was added; Canvas makes it a new assignment. To fill one '
+                "that exists, give --column."
             )
         return column
 
@@ -111,7 +112,10 @@ class Gradebook:
             out_of = to_rate(scale) or most
             row[column] = figure(points * out_of / most if most else 0).replace(".", "," if "," in scale else ".")
             self.filled.marks += 1
-            note = f'Marks in "{self.header[column]}" are scaled from {figure(most)} points to its maximum of {figure(out_of)}.'
+            note = (
+                f'Marks in "{self.header[column]}" are scaled from {figure(most)} points to its maximum of '
+                f"{figure(out_of)}."
+            )
             if out_of != most and note not in self.filled.notes:
                 self.filled.notes.append(note)
             return

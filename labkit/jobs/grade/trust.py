@@ -55,7 +55,7 @@ def known_weakness(cells: Iterable[Address], precedents: Precedents, moments: Co
 
 
 def disagreements(book: Book, engine: Engine, cells: Iterable[Address]) -> dict[Address, str]:
-    """The cells in which the engine, at the saved inputs, differs from the value that the learner's application stored."""
+    """The cells in which the engine, at the saved inputs, differs from what the application stored."""
     return {
         at: f"the application stored {show(stored)} in {at}, but the engine computes {show(engine.value(at))}"
         for at in cells

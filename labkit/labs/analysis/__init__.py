@@ -1,6 +1,6 @@
 """The workbook that `labkit analyze` writes. It is defined, and verified, as a lab with no tasks."""
 
-from labkit.labs.analysis.findings import Inputs, expected, probes
+from labkit.labs.analysis.answers import Inputs, expected, probes
 from labkit.labs.analysis.lesson import lesson
 from labkit.model.lab import Lab
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from labkit import Kind, Verdict
 from labkit.labs import common
-from labkit.labs.analysis.findings import CONFIRMED, NOT_CONFIRMED, PASSED, REASONS, Inputs
+from labkit.labs.analysis.answers import CONFIRMED, NOT_CONFIRMED, PASSED, REASONS, Inputs
 from labkit.model.fields import Formulas
 from labkit.model.formula import first_of, literal, sentence_formula
 from labkit.model.lab import Rule
@@ -95,7 +95,8 @@ def exact_thresholds(given: Inputs) -> list[Rule]:
         cells = [f"threshold[{row}]" for row in rows]
         special = "+SUMPRODUCT(--(also_exact={0}))" if given.also_exact else ""
         return Rule(
-            f"a threshold must be a multiple of {10.0**-given.decimals:.{max(0, given.decimals)}f}, the precision of the tally",
+            f"a threshold must be a multiple of {10.0**-given.decimals:.{max(0, given.decimals)}f}, the precision of "
+            "the tally",
             "AND(" + ",".join(f"(ROUND({{0}},{given.decimals})={{0}}){special}>0".format(cell) for cell in cells) + ")",
             lambda now: all(
                 round(cut, given.decimals) == cut or cut in given.also_exact

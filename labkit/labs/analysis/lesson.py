@@ -6,7 +6,7 @@ from dataclasses import replace
 from labkit import Kind, Verdict
 from labkit.labs import common
 from labkit.labs.analysis import formulas
-from labkit.labs.analysis.findings import BEST, CHOSEN, DEFAULT, NO_THRESHOLD, REVIEW_ALL, Inputs
+from labkit.labs.analysis.answers import BEST, CHOSEN, DEFAULT, NO_THRESHOLD, REVIEW_ALL, Inputs
 from labkit.labs.common import VERDICT_TONES, share
 from labkit.model.domains import AMOUNT, COUNT, FINE_PERCENT, PERCENT, RATE, WEIGHT, WHOLE, Domain
 from labkit.model.fields import TEXT, Computed, Field, Formulas, Given, Record, Working
@@ -19,11 +19,18 @@ LIMIT = Domain("number", RATE.fmt, 1e-7, 1)
 PASSES = f'"{Verdict.PASSES}"'
 WEIGHT_LABELS = {Kind.ACTION: ("Wrong weight", "Review weight"), Kind.SAFETY_NET: ("Miss weight", "False-alarm weight")}
 HEADINGS = {
-    "tp": ("Right yeses (TP)", WHOLE), "fp": ("Wrong yeses (FP)", WHOLE), "fn": ("Wrong nos (FN)", WHOLE),
-    "tn": ("Right nos (TN)", WHOLE), "errors": ("Errors", WHOLE), "checked": ("Out of", WHOLE),
-    "severe": ("Severe errors", WHOLE), "workload": ("Workload", WHOLE), "risk": ("Risk", FINE_PERCENT),
-    "coverage": ("Coverage", PERCENT), "harm": ("Harm", AMOUNT),
-}  # fmt: skip
+    "tp": ("Right yeses (TP)", WHOLE),
+    "fp": ("Wrong yeses (FP)", WHOLE),
+    "fn": ("Wrong nos (FN)", WHOLE),
+    "tn": ("Right nos (TN)", WHOLE),
+    "errors": ("Errors", WHOLE),
+    "checked": ("Out of", WHOLE),
+    "severe": ("Severe errors", WHOLE),
+    "workload": ("Workload", WHOLE),
+    "risk": ("Risk", FINE_PERCENT),
+    "coverage": ("Coverage", PERCENT),
+    "harm": ("Harm", AMOUNT),
+}
 
 
 def _heading(given: Inputs, measure: str) -> tuple[str, str]:
@@ -58,21 +65,40 @@ def _owner_inputs(given: Inputs) -> list[Block]:
         Given("reviewer_miss", "Share that reviewers let through", RATE),
         Given("error_limit", "Error limit", replace(LIMIT, optional=given.error_limit is None), note=f"Errors {per}."),
         *[severe] * given.has_severe,
-        Given("capacity", "Capacity", replace(COUNT, optional=given.capacity is None), note="The cases of each record type, in this file, that people can take."),
-    ]  # fmt: skip
+        Given(
+            "capacity",
+            "Capacity",
+            replace(COUNT, optional=given.capacity is None),
+            note="The cases of each record type, in this file, that people can take.",
+        ),
+    ]
 
 
 def _charts(given: Inputs) -> Step:
     risk = _heading(given, "risk")[0]
     harm_chart = Chart(
-        "Harm against threshold", "scatter", "chart_threshold", "Threshold", {"Harm": "chart_harm", CHOSEN: "chart_chosen_harm"},
-        "Harm", WHOLE, "A line of harm at each candidate threshold, with the chosen one marked.",
+        "Harm against threshold",
+        "scatter",
+        "chart_threshold",
+        "Threshold",
+        {"Harm": "chart_harm", CHOSEN: "chart_chosen_harm"},
+        "Harm",
+        WHOLE,
+        "A line of harm at each candidate threshold, with the chosen one marked.",
         x_top=1 if given.probabilities else None,
-    )  # fmt: skip
+    )
     risk_chart = Chart(
-        f"{risk} against coverage", "scatter", "chart_coverage", "Coverage", {risk: "chart_risk", CHOSEN: "chart_chosen_risk"},
-        risk, PERCENT, f"A line of {risk.lower()} against coverage, with the chosen threshold marked.", x_fmt="0%", x_top=1,
-    )  # fmt: skip
+        f"{risk} against coverage",
+        "scatter",
+        "chart_coverage",
+        "Coverage",
+        {risk: "chart_risk", CHOSEN: "chart_chosen_risk"},
+        risk,
+        PERCENT,
+        f"A line of {risk.lower()} against coverage, with the chosen threshold marked.",
+        x_fmt="0%",
+        x_top=1,
+    )
     names = "CHOOSE(charted," + ",".join(f"tally_type[{start}]" for start, _ in given.blocks("tally")) + ")"
     picker: list[Block] = [
         Given(
@@ -181,9 +207,15 @@ def _decision(given: Inputs, per_type: dict[str, Formulas], per_option: dict[str
         ),
     ]
     confidence = Computed(
-        "confidence", "Confidence for each candidate", f"1-0.05/{given.candidates}", FINE_PERCENT,
-        note=f"The {given.candidates} candidates share one 5% chance of a wrong approval (Bonferroni), for each record type.",
-    )  # fmt: skip
+        "confidence",
+        "Confidence for each candidate",
+        f"1-0.05/{given.candidates}",
+        FINE_PERCENT,
+        note=(
+            f"The {given.candidates} candidates share one 5% chance of a wrong approval (Bonferroni), for each record "
+            "type."
+        ),
+    )
     steps = [
         Step(
             "Set the weights and limits",
@@ -245,12 +277,23 @@ def _walk(given: Inputs, pool: dict[str, Formulas]) -> list[Sheet]:
         "The system says yes at or above the threshold. You may change any, but the guarantee holds only for "
         "candidates fixed before you saw the results: confirm a new one on fresh data."
     )
-    passing = "A gate passes when its bound, at the shared confidence, is within the limit. Harm cannot make up for a failure."
+    passing = (
+        "A gate passes when its bound, at the shared confidence, is within the limit. Harm cannot make up for a "
+        "failure."
+    )
     gate_widths = (150, 96, 90, 96, 88, 88, 160, *(80, 88, 160) * given.has_severe, 120)
     return [
-        Sheet("Walk", "The threshold walk", changing, [Step("Compare the candidates", "", [Table(walk, rows)])], widths=(150, *(96,) * 9, 120, 80)),
-        Sheet("Gates", "The gates", passing, [Step("Test each candidate", "", [Table(gates, rows)])], widths=gate_widths),
-    ]  # fmt: skip
+        Sheet(
+            "Walk",
+            "The threshold walk",
+            changing,
+            [Step("Compare the candidates", "", [Table(walk, rows)])],
+            widths=(150, *(96,) * 9, 120, 80),
+        ),
+        Sheet(
+            "Gates", "The gates", passing, [Step("Test each candidate", "", [Table(gates, rows)])], widths=gate_widths
+        ),
+    ]
 
 
 def _action_rows(given: Inputs, pool: dict[str, Formulas]) -> Sheet:
@@ -293,13 +336,16 @@ def _action_rows(given: Inputs, pool: dict[str, Formulas]) -> Sheet:
         Computed("row_capacity", "Capacity", if_set("capacity", not tested), WHOLE),
     ]
     text = (
-        'Copy, then Paste Special as values, under the same headings: up to "Severe limit" on its Decide sheet, and the '
-        "rest on its Evidence sheet. Fill in the blanks yourself. " + (
-            "The evidence comes from the test file." if tested else
-            "Where nothing was approved, the row gives the threshold that came closest, with 0 cases checked: "
+        'Copy, then Paste Special as values, under the same headings: up to "Severe limit" on its Decide sheet, and '
+        "the "
+        "rest on its Evidence sheet. Fill in the blanks yourself. "
+        + (
+            "The evidence comes from the test file."
+            if tested
+            else "Where nothing was approved, the row gives the threshold that came closest, with 0 cases checked: "
             "data that picked a threshold cannot vouch for it, so gather a fresh sample."
         )
-    )  # fmt: skip
+    )
     step = Step("Carry the result over", text, [Table(columns, len(given.types))])
     return Sheet(
         "Action rows",
@@ -318,8 +364,8 @@ def _tally(given: Inputs, table: str, name: str) -> Sheet:
         *(Record(f"{table}_{column}", label, COUNT) for column, label in labels.items()),
     ]
     text = (
-        f"Scores are floored to {given.decimals} decimal places, or to a candidate threshold where that is nearer. Counts "
-        "are exact at every threshold that the walk accepts. Nothing else from the file is kept."
+        f"Scores are floored to {given.decimals} decimal places, or to a candidate threshold where that is nearer. "
+        "Counts are exact at every threshold that the walk accepts. Nothing else from the file is kept."
     )
     step = Step("Leave this as it is", "", [Table(columns, len(getattr(given, f"{table}_score")))])
     return Sheet(name, f"{name}: cases by type and score", text, [step], widths=(240, 150, 130, 130, 130))
@@ -339,7 +385,10 @@ def lesson(given: Inputs) -> Lesson:
         *([_tally(given, "test", "Test tally")] if given.test_sizes else []),
     ]
     limits = "error_limit,severe_limit" if given.has_severe else "error_limit"
-    sample = f'IF(COUNT({limits})=0,"undefined",IF(MIN({limits})=1,1,{common.clean_sample(f"MIN({limits})", "1-confidence")}))'
+    sample = (
+        f'IF(COUNT({limits})=0,"undefined",IF(MIN({limits})=1,1,'
+        f"{common.clean_sample(f'MIN({limits})', '1-confidence')}))"
+    )
     workings = [
         *_workings(per_type, len(given.types)),
         *_workings(per_option, len(given.types) * len(given.options)),

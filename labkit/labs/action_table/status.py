@@ -91,7 +91,10 @@ ROW_WORKINGS = {
     "missing": _missing(),
     "fault": _fault(),
     "sound": 'IF(@missing&@fault="",1,0)',
-    "set_late": "IF(COUNT(@limit_agreed,@evidence_gathered)=2,IF(ROUNDDOWN(@limit_agreed,0)>ROUNDDOWN(@evidence_gathered,0),1,0),0)",
+    "set_late": (
+        "IF(COUNT(@limit_agreed,@evidence_gathered)=2,IF(ROUNDDOWN(@limit_agreed,0)>ROUNDDOWN(@evidence_gathered,0),1,"
+        "0),0)"
+    ),
     "workload": when_sound(
         'IF(ISNUMBER(@said_yes),IF(@is_net=1,@said_yes,@cases-@said_yes),IF(@is_net=1,"",@cases-@checked))'
     ),

@@ -269,9 +269,16 @@ def probes(given: Inputs) -> Iterator[Probe[Inputs]]:
     yield Probe(
         "other weights, loose limits, and thresholds equal to scores",
         replace(
-            given, error_weight=7, effort_weight=2.5, reviewer_miss=0.3, error_limit=0.6, capacity=total * 3 // 4,
-            severe_limit=0.4 if given.has_severe else None, threshold=sum(on_scores, ()), charted=len(given.types),
+            given,
+            error_weight=7,
+            effort_weight=2.5,
+            reviewer_miss=0.3,
+            error_limit=0.6,
+            capacity=total * 3 // 4,
+            severe_limit=0.4 if given.has_severe else None,
+            threshold=sum(on_scores, ()),
+            charted=len(given.types),
         ),
-    )  # fmt: skip
+    )
     tight = replace(given, error_weight=0, effort_weight=0, error_limit=0.003, capacity=given.capacity and 0)
     yield Probe("a tight limit, and equal harm everywhere", tight)
