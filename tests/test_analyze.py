@@ -137,6 +137,12 @@ def test_a_test_file_confirms_one_threshold_for_each_type(tmp_path):
         assert not any(b"SECRET" in archive.read(name) for name in archive.namelist())
 
 
+def test_a_copy_of_the_first_file_confirms_nothing(tmp_path):
+    first, copy = (score_file(tmp_path / name, [(0.9, 1, "a", 0)] * 400) for name in ("first.csv", "copy.csv"))
+    (group,) = analyze(tmp_path, first, "--error-limit", "1%", "--test", copy)
+    assert group["test"] is None and "confirmed" not in group["reason"]
+
+
 def test_a_safety_net_counts_severe_misses_and_alerts_against_capacity(tmp_path):
     rows = [(0.9, 1, "a", 1)] * 200 + [(0.4, 1, "a", 1), (0.4, 0, "a", 1), (0.1, 0, "a", 1)]
     options = [
@@ -224,7 +230,6 @@ def test_a_changed_workbook_needs_force(tmp_path):
         (["--example", "--kind", "safety-net", "--wrong-weight", "3"], "--wrong-weight does not apply"),
         (["--example", "--thresholds", "0.9;0.8"], "commas"),
         (["a.csv", "--severe-limit", "1%"], "needs --severe"),
-        (["a.csv", "--test", "a.csv"], "other cases"),
         (["a.csv", "--out", "a.csv"], "must end in .xlsx"),
     ],
 )

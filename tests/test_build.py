@@ -106,7 +106,7 @@ def test_ctrl_c_leaves_everything_as_it_was(out, monkeypatch):
 
     before = files(out)
     monkeypatch.setattr(handouts, "handout", interrupt)
-    run("build", "evidence", "--out", out, "--seed", 1, code=1)
+    run("build", "evidence", "--out", out, "--seed", 1, code=130)
     assert files(out) == before
 
 

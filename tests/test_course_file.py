@@ -85,6 +85,7 @@ def test_a_course_file_as_windows_saves_it(tmp_path, encoding):
         ("[threshold-walk]\nscores = [0.1, 0.2]", "labels has 5 values, but scores has 2"),
         (f"[threshold-walk]\nscores = {[0.5] * 101}", "2 to 100 values"),
         ("[points.evidence]\nshortcutt = 2", "Did you mean shortcut"),
+        ("[harm-table]\nerror_limit = 1", "could mean either"),
         ("format = 2", "Upgrade labkit"),
         ('templates = "nowhere"', "must name a folder"),
         ("title = ", "not valid TOML"),

@@ -29,8 +29,8 @@ def test_the_commands_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("class.csv", "export.csv"):
         (tmp_path / name).write_text('Student,ID,SIS User ID,SIS Login ID,Section\n"Sample, Sam",12,,,A\n')
-    for name in ("scores.csv", "holdout.csv"):
-        (tmp_path / name).write_text("score,label,type,severe\n0.9,1,a,0\n0.4,0,a,1\n")
+    for name, score in (("scores.csv", 0.9), ("holdout.csv", 0.8)):
+        (tmp_path / name).write_text(f"score,label,type,severe\n{score},1,a,0\n0.4,0,a,1\n")
     with zipfile.ZipFile(tmp_path / "submissions.zip", "w") as archive:
         archive.writestr("samplesam_12_3456_lab.xlsx", solved("harm-table").bytes())
     commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]

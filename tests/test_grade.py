@@ -126,7 +126,7 @@ def test_a_canvas_gradebook(tmp_path):
     assert list(zoe)[5:] == ["Quiz (9)", "Evidence (10)", "The scorecard", "Current Score"]
     assert (zoe["Evidence (10)"], zoe["Quiz (9)"], zoe["The scorecard"]) == ("14", "7", "")
     assert (sam["The scorecard"], possible["The scorecard"], kim["Evidence (10)"]) == ("11", "11", "3")
-    assert "Not matched in the gradebook: stranger" in printed and "Left as it was for Specimen, Kim" in printed
+    assert "Not matched in the gradebook: stranger" in printed and "left as it was for Specimen, Kim (13)" in printed
     assert (tmp_path / "canvas.csv").read_text("utf-8") == CANVAS
 
 
@@ -163,7 +163,9 @@ def test_a_moodle_worksheet(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("name", ["walk_2026_10_05_final.xlsx", "week_3_4_labs/walk.xlsx", "walk.xlsx"])
+@pytest.mark.parametrize(
+    "name", ["walk_2026_10_05_final.xlsx", "homework_2027_01_final.xlsx", "week_3_4_labs/walk.xlsx", "walk.xlsx"]
+)
 def test_an_ordinary_name_is_not_taken_for_a_download(name):
     assert submitter(name) is None
 
@@ -187,3 +189,40 @@ def test_ods_without_libreoffice_says_so(tmp_path, monkeypatch):
 
 def test_nothing_to_grade_is_bad_input(tmp_path):
     assert "holds no hand-ins" in refusal("grade", tmp_path, "--out", tmp_path / "marks")
+
+
+def test_namesakes_who_swap_copies_need_review_and_a_nickname_does_not(tmp_path):
+    (tmp_path / "moodle.csv").write_text(
+        "Identifier,Full name,Email address,Grade\n"
+        "Participant 1,Ann Lee,a@example.org,\nParticipant 2,Ann Lee,b@example.org,\nParticipant 3,Cyrus "
+        "Wu,c@example.org,\n"
+    )
+    files = {
+        "Ann Lee_2_assignsubmission_file/lab.xlsx": hand_in(Learner("Ann Lee", ("a@example.org",))),
+        "Cyrus Wu_3_assignsubmission_file/lab.xlsx": hand_in(Learner("Cy Wu", ("c@example.org",))),
+    }
+    rows, _ = grade(tmp_path, files, "--gradebook", tmp_path / "moodle.csv")
+    assert [row["status"] for row in rows.values()] == ["needs review", "graded"]
+
+
+def test_a_practice_copy_among_graded_ones_needs_review(tmp_path):
+    rows, _ = grade(tmp_path, {"a.xlsx": hand_in(ZOE), "b.xlsx": hand_in(SAM), "c.xlsx": solved("evidence").bytes()})
+    assert [row["status"] for row in rows.values()] == ["graded", "graded", "needs review"]
+
+
+def test_a_learner_gets_one_page_whatever_else_they_sent(tmp_path):
+    rows, _ = grade(tmp_path, {"exemplezoe_11_1_notes.pdf": b"%PDF", "exemplezoe_11_2_lab.xlsx": hand_in(ZOE)})
+    assert {row["learner"] for row in rows.values()} == {ZOE.name}
+    assert len(list((tmp_path / "marks" / "feedback").iterdir())) == 1
+
+
+def test_a_maximum_is_read_wherever_it_stands_or_refused(tmp_path):
+    export = 'ID,Student,Evidence (10),Current Score\n,Points Possible,2.000E+01,(read only)\n11.0,"Exemple, Zoé",,\n'
+    (tmp_path / "canvas.csv").write_text(export, "utf-8")
+    options = ["--gradebook", tmp_path / "canvas.csv"]
+    grade(tmp_path, {"exemplezoe_11_1_lab.xlsx": hand_in()}, *options)
+    assert read_csv(tmp_path / "marks" / "gradebook-filled.csv")[1]["Evidence (10)"] == "20"
+    error = refusal(
+        "grade", tmp_path / "download.zip", "--out", tmp_path / "marks", *options, "--column", "Current Score"
+    )
+    assert "(read only)" in error

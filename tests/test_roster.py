@@ -12,7 +12,7 @@ from labkit.labs import NAMES
 from labkit.model.cells import Edition
 from labkit.model.values import agrees
 from labkit.sheets.address import compile_formula
-from tests.helpers import run, workbook
+from tests.helpers import read_csv, run, workbook
 
 CANVAS = (
     "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (9)\n    Points Possible,,,,,10\n"
@@ -95,6 +95,7 @@ def test_each_learner_gets_a_variant_that_does_not_depend_on_the_list_and_names_
         return {path.parent.name: path.read_bytes() for path in (tmp_path / out).glob("learner/*/*.xlsx")}
 
     two, four = build(PLAIN, "two"), build(PLAIN.replace("\n", "\n../../CON,x\n=cmd|<b>,y\n", 1), "four")
+    assert {row["folder"] for row in read_csv(tmp_path / "four" / "instructor" / "learners.csv")} == set(four)
     assert len(four) == 4 and two.items() <= four.items()
     assert all(re.fullmatch(r"[\w-]+", folder) for folder in four)
     assert len({Opened.from_bytes(data).design.issued for data in four.values()}) == 4

@@ -23,10 +23,23 @@ from tests.helpers import run, workbook
 PORTABLE_FUNCTIONS = {
     "ABS", "AND", "BETAINV", "CHOOSE", "COUNT", "COUNTA", "COUNTBLANK", "COUNTIF", "FIXED", "IF", "IFERROR", "INDEX",
     "INT", "ISBLANK", "ISNUMBER", "LN", "LOWER", "MATCH", "MAX", "MIN", "NA", "NOT", "OR", "ROUND", "ROUNDDOWN",
-    "ROUNDUP", "ROWS", "SQRT", "SUM", "SUMPRODUCT", "TRIM",
+    "ROUNDUP", "ROW", "ROWS", "SQRT", "SUM", "SUMPRODUCT", "TRIM",
 }  # fmt: skip
-TAKE_RANGES = {"COUNT", "COUNTA", "COUNTBLANK", "COUNTIF", "INDEX", "MATCH", "MAX", "MIN", "ROWS", "SUM", "SUMPRODUCT"}
-LAPTOP_PIXELS = 1260
+TAKE_RANGES = {
+    "COUNT",
+    "COUNTA",
+    "COUNTBLANK",
+    "COUNTIF",
+    "INDEX",
+    "MATCH",
+    "MAX",
+    "MIN",
+    "ROW",
+    "ROWS",
+    "SUM",
+    "SUMPRODUCT",
+}
+LAPTOP_PIXELS = 1225
 
 
 @pytest.fixture(scope="module", params=[*((lab, edition) for lab in NAMES for edition in Edition), "analysis"], ids=str)
@@ -35,8 +48,8 @@ def data(request, tmp_path_factory):
         return workbook(*request.param)
     folder = tmp_path_factory.mktemp("analysis")
     rows = "".join(f"{row / 97},{row % 3 and 1},={row % 2}+1,{row % 5 == 0}\n" for row in range(97))
-    for name in ("first.csv", "second.csv"):
-        (folder / name).write_text("score,label,type,severe\n" + rows)
+    for copies, name in enumerate(("first.csv", "second.csv"), 1):
+        (folder / name).write_text("score,label,type,severe\n" + rows * copies)
     options = ["--by", "type", "--severe", "severe", "--error-limit", "5%", "--test", folder / "second.csv"]
     run("analyze", folder / "first.csv", *options, "--out", folder / "out.xlsx")
     return (folder / "out.xlsx").read_bytes()

@@ -1,5 +1,6 @@
 """The analyze command."""
 
+import filecmp
 import json
 import math
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from typing import Any
 
 import click
 
-from labkit.cli.shared import FILE, Progress, Refusal, force_option, json_option
+from labkit.cli.shared import FILE, Progress, Refusal, force_option, json_option, notice
 from labkit.tables.text import to_rate
 
 _ACTION_WEIGHTS, _NET_WEIGHTS = {"wrong_weight": 100, "review_weight": 1}, {"miss_weight": 20, "false_alarm_weight": 1}
@@ -107,13 +108,12 @@ def analyze(file: Path | None, example: bool, test: Path | None, out: Path | Non
         raise Refusal("--severe-limit needs --severe, to name the column that flags severe cases.")
     if example and any(options[name] is not None for name in ("score", "label", "by", "severe", "positive")):
         raise Refusal("--example has no columns to name. Leave out --score, --label, --by, --severe and --positive.")
-    if file and test and file.samefile(test):
-        raise Refusal(
-            f"--test names {file} again. A threshold must be confirmed on other cases than those that chose it."
-        )
     out = out or Path("output", f"{file.stem if file else 'example'}-analysis.xlsx")
     if out.suffix != ".xlsx" or any(one and out.exists() and one.samefile(out) for one in (file, test)):
         raise Refusal(f"--out {out} must end in .xlsx, and must not be a file of scores. Choose another name.")
+    if file and test and filecmp.cmp(file, test, shallow=False):
+        notice(f"{test} holds the very cases that choose the threshold, so it confirms nothing and is left out.")
+        test = None
     kind, (error_weight, effort_weight) = _kind_and_weights(options["kind"], options)
 
     from labkit.jobs import analysis_report

@@ -46,6 +46,10 @@ def build(
         notice("Variants redraw the numbers in each table, and keep the single values that the course file changed.")
     order = job.Order(course, out, labs, learners, graded, force)
     built = job.build(order, Progress("Built {done:,} of {total:,} learners"))
+    if built.removed:
+        notice(
+            f"Removed {len(built.removed):,} untouched files that an earlier build wrote, such as {built.removed[0]}."
+        )
     for path in built.strays:
         notice(f"Left {path}, which is from an earlier build and has been changed. Check it before you hand out.")
     shown = [path for path in built.files if not learners or path.parent.name == "instructor"]

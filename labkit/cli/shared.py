@@ -26,6 +26,7 @@ class Refusal(click.ClickException):
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads is slow, and nothing here needs them.
+        os.environ.setdefault("OPENPYXL_LXML", "False")  # The same bytes, whether or not lxml is installed.
         ctx.call_on_close(gc.freeze)  # Spares a last, slow collection as the process ends.
         gc.set_threshold(50_000)  # Workbooks are many small objects and few cycles.
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -34,6 +35,9 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except LabkitError as error:
             raise Refusal(str(error)) from error
+        except KeyboardInterrupt:
+            notice("Interrupted.")
+            raise SystemExit(130) from None
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -6,7 +6,7 @@ from typing import Any
 from labkit import Assessment, Kind, shared_confidence
 from labkit.labs.analysis import answers
 from labkit.labs.analysis.answers import Inputs
-from labkit.labs.analysis.lesson import WEIGHT_LABELS
+from labkit.labs.analysis.columns import WEIGHT_LABELS
 from labkit.model.values import as_text
 from labkit.numbers.walk import USUAL_DEFAULT
 

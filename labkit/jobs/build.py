@@ -16,8 +16,10 @@ from labkit.labs import NAMES
 from labkit.model.cells import Edition
 from labkit.model.design import Design
 from labkit.sheets.stamp import Learner
+from labkit.tables.csv_out import csv_bytes
 
 _FEWEST_FOR_WORKERS = 3
+_FOLDER_LIST = "learners.csv"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Order:
 @dataclass(frozen=True)
 class Built:
     files: list[Path]
+    removed: list[Path]
+    """Untouched files from an earlier build, which are no part of this one."""
     strays: list[Path]
     """Files under learner/ that this build did not write, and that a person has changed."""
 
@@ -79,12 +83,16 @@ def _instructor_files(order: Order) -> dict[Path, bytes]:
     page = handouts.guide(
         course, _with_kept(order, designs, pattern), graded=order.graded, variants=bool(order.learners)
     )
+    if order.learners:
+        rows = [[one.name, " ".join(one.ids), _folder(one).name] for one in order.learners]
+        files[pattern.with_name(_FOLDER_LIST)] = csv_bytes([["learner", "ids", "folder"], *rows])
     return files | {pattern.with_name("guide.html"): page.encode()}
 
 
 def _leftovers(order: Order) -> list[Path]:
     """What an earlier build may have left. An old practice copy beside a graded one would give the answers away."""
     names = {name for lab in order.only or NAMES for name in (f"{lab}.xlsx", f"{lab}-worked.xlsx")}
+    names |= set() if order.only else {_FOLDER_LIST}
     found = [path for pattern in ("instructor/*", "learner/*", "learner/*/*") for path in order.out.glob(pattern)]
     kept = {path.parent for path in found if path.suffix == ".xlsx" and path.name not in names}
     return [path for path in found if path.name in names or (path.name == "handout.html" and path.parent not in kept)]
@@ -105,4 +113,4 @@ def build(order: Order, progress: Progress = lambda done, total: None) -> Built:
             for path, data in files.items():
                 delivery.add(path, data)
             progress(done, len(learners))
-    return Built(list(delivery.files), delivery.remove_leftovers(_leftovers(order)))
+    return Built(list(delivery.files), *delivery.remove_leftovers(_leftovers(order)))

@@ -58,6 +58,8 @@ class _Reader:
         value = _cell_value(raw, domain)
         if value is None and raw == "" and (may_be_blank or domain.optional):
             return None
+        if raw == 1 and domain.is_rate and key.endswith("limit"):
+            self.refuse(table, key, 'is 1, which could mean either "1%" or "100%". Write one of those')
         too_long = isinstance(value, str) and len(value) > domain.high
         if value is None or too_long or not domain.accepts(value) or (domain.options and value not in domain.options):
             self.refuse(
@@ -118,6 +120,8 @@ class _Reader:
             data = tomllib.loads(self.text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise LabkitError(f"{self.path} is not valid TOML: {error}. labkit init writes an example.") from error
+        if type(data.get("format", FORMAT_VERSION)) is not int:
+            self.refuse("", "format", "must be a whole number, with no quotation marks")
         if data.get("format", FORMAT_VERSION) != FORMAT_VERSION:
             self.refuse(
                 "", "format", f"is {data['format']!r}, but this labkit reads format {FORMAT_VERSION}. Upgrade labkit"

@@ -110,19 +110,16 @@ class Delivery:
                 )
             staged.replace(target)
 
-    def remove_leftovers(self, candidates: list[Path]) -> list[Path]:
-        """Delete our own untouched files that this run did not write, and return those that a person has changed."""
-        kept = []
-        for path in candidates:
-            if path in self.files or path.name.startswith(("~$", ".")):
-                continue
-            if not is_untouched(path):
-                kept.append(path)
-                continue
+    def remove_leftovers(self, candidates: list[Path]) -> tuple[list[Path], list[Path]]:
+        """Deletes our own untouched files that this run did not write. Returns those, and the changed ones it left."""
+        others = {path: is_untouched(path) for path in candidates if path not in self.files}
+        removed = [path for path, untouched in others.items() if untouched]
+        for path in removed:
             path.unlink()
+            _sidecar(path).unlink(missing_ok=True)
             if not any(path.parent.iterdir()):
                 path.parent.rmdir()
-        return kept
+        return removed, [path for path, untouched in others.items() if not untouched]
 
 
 @contextmanager

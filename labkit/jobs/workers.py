@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
@@ -26,6 +28,16 @@ def _prepare(memory: int | None) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
+def _start(pool: Any) -> None:
+    """Workers inherit this deafness to Ctrl-C. One that was still starting would otherwise print a traceback."""
+    if threading.current_thread() is threading.main_thread():
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            _ = pool.active
+        finally:
+            signal.signal(signal.SIGINT, handler)
+
+
 def in_parallel(
     work: Callable[[Item], Result], items: Iterable[Item], *, seconds: float | None = None, memory: int | None = None
 ) -> Iterator[Result | Exception]:
@@ -44,6 +56,7 @@ def in_parallel(
         return result
 
     try:
+        _start(pool)
         for item in items:
             pending.append(pool.schedule(work, [item], timeout=seconds))
             if len(pending) >= workers * _QUEUED_PER_WORKER:

@@ -153,7 +153,7 @@ def check_cells(design: Design) -> Iterator[Cells]:
             yield from _choice_cells(design, field, starting)
         elif isinstance(field, Goal):
             yield Cells(f"done_{name}", Role.CHECK, [f"IF(key_{name}=1,1,0)"])
-            yield _message(name, [(f"done_{name}=1", CORRECT)], f"{TO_DO}: {field.hint}")
+            yield _message(name, [(f"done_{name}=1", CORRECT), (field.begun, HINT + field.hint)], TO_DO)
         elif isinstance(field, Explain):
             yield _message(name, [(f"ISBLANK({name})", TO_DO)], "Noted. A person reads this one.")
     yield from _progress(design)

@@ -134,6 +134,9 @@ class Goal(Field):
 
     formula: str
     hint: str
+    _: KW_ONLY
+    begun: str
+    """True once there is something to judge; until then the goal is to do."""
 
 
 @dataclass(frozen=True)

@@ -42,14 +42,15 @@ def _tests(design: Design) -> list[tuple[int, str, str]]:
 
 
 def _starting_values(design: Design) -> list[tuple[str, str]]:
-    """A test and a reminder for each input that a marked choice depends on."""
+    """The formulas of a test and of a reminder, for each input that a marked choice depends on."""
     choices = [name for name, field in design.marked.items() if isinstance(field, Choice)]
     matters = frozenset().union(*map(design.sources, choices))
     issued, reminders = design.columns(design.issued), []
     for name, given in design.guarded.items():
         for row, value in enumerate(issued[name] if name in matters else ()):
-            where = f'"{given.label}"' + (f", row {row + 1}," if len(issued[name]) > 1 else "")
-            reminder = f"{MOVED}{where} started at {given.domain.show(value)}. Put it back before you hand in."
+            started = f" started at {given.domain.show(value)}. Put it back before you hand in."
+            where = f'&" in row "&ROW({name}[{row}])' if len(issued[name]) > 1 else ""
+            reminder = literal(f'{MOVED}"{given.label}"') + f"{where}&{literal(started)}"
             reminders.append((f"IFERROR(IF({name}[{row}]={literal(value)},1,0),0)", reminder))
     return reminders
 
@@ -71,12 +72,11 @@ def guard_cells(design: Design) -> Iterator[Cells]:
     sound = literal(ALL_SOUND)
     if reminders:
         yield Cells("input_unmoved", Role.GUARD, [test for test, _ in reminders], len(reminders))
-        yield Cells("input_starts", Role.GUARD, rows=len(reminders), values=[text for _, text in reminders])
+        yield Cells("input_starts", Role.GUARD, [text for _, text in reminders], len(reminders))
         sound = first_of([("MIN(input_unmoved)=0", "INDEX(input_starts,MATCH(0,input_unmoved,0))")], sound)
-    messages = [*faults, *(text for _, text in reminders)]
     for index in range(len(sheets)):
         levels = {design.levels[name] for name, place in design.places.items() if place.sheet == index}
         line = first_of(
             [(f"MIN({','.join(map(ok_name, sorted(levels)))})=0", "INDEX(input_faults,MATCH(0,input_tests,0))")], sound
         )
-        yield Cells(input_line_name(index), Role.GUARD, [line], hidden=False, messages=messages)
+        yield Cells(input_line_name(index), Role.GUARD, [line], hidden=False, messages=faults)

@@ -26,7 +26,7 @@ class Table:
 @dataclass(frozen=True)
 class Chart:
     title: str
-    kind: Literal["bars", "stacked", "line", "scatter"]
+    kind: Literal["bars", "stacked", "scatter"]
     x: str
     x_title: str
     series: Mapping[str, str]

@@ -107,6 +107,8 @@ class Readiness:
     severe_gate: Gate | None = None
     sample_needed: int | None = None
     """The size of a fresh sample which, with no errors, would show the tightest limit."""
+    workload: int | None = None
+    """The cases that would reach a person."""
 
 
 def words(value: object) -> str:
@@ -184,7 +186,7 @@ def readiness(row: ActionRow) -> Readiness:
     else:
         status = Status.READY if verdict is Verdict.PASSES else Status(verdict.value)
     coverage = None if workload is None else (cases - workload) / cases
-    return Readiness(status, "", coverage, *gates, sample_size(cast(float, limits.tightest)))
+    return Readiness(status, "", coverage, *gates, sample_size(cast(float, limits.tightest)), workload)
 
 
 def metric_misfits(row: ActionRow) -> bool:

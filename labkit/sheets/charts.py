@@ -23,7 +23,7 @@ from labkit.sheets.page import Figure
 from labkit.sheets.theme import GREY, INK, NAVY, RULE, SERIES_COLOURS
 
 _CENTIMETRES_PER_PIXEL = 2.54 / 96
-_MOST_LABELLED_POINTS = 8
+_MOST_LABELLED_POINTS = 9
 ValueAt = Callable[[Address], Value]
 
 
@@ -60,7 +60,7 @@ def _series(chart: Chart, index: int, label: str, x: AxDataSource, y: NumDataSou
         series.spPr, series.invertIfNegative = GraphicalProperties(solidFill=colour), False
     else:
         # A second scatter series marks points of the first, so it has no line.
-        marks = chart.kind == "scatter" and index > 0
+        marks = index > 0
         series.spPr = GraphicalProperties(
             ln=LineProperties(noFill=True) if marks else LineProperties(solidFill=colour, w=22000)
         )
@@ -73,7 +73,7 @@ def _value_labels(chart: Chart) -> DataLabelList:
     return DataLabelList(
         numFmt=chart.fmt,
         txPr=_lettering(9, INK),
-        dLblPos="outEnd" if chart.kind == "bars" else "t",
+        dLblPos="outEnd",
         showVal=True,
         showLegendKey=False,
         showCatName=False,
@@ -95,8 +95,6 @@ def _level(chart: Chart, x: AxDataSource, y: NumDataSource) -> LineChart:
 def _frame(chart: Chart) -> Any:
     if chart.kind == "scatter":
         return ScatterChart(scatterStyle="lineMarker", varyColors=False)
-    if chart.kind == "line":
-        return LineChart(varyColors=False)
     stacked = chart.kind == "stacked"
     return BarChart(
         grouping="stacked" if stacked else "clustered", overlap=100 if stacked else 0, gapWidth=50, varyColors=False
@@ -110,7 +108,7 @@ def draw(figure: Figure, places: Places, value_at: ValueAt) -> Any:
     for index, (label, name) in enumerate(chart.series.items()):
         cells = places[feed_name(name)]
         series = _series(chart, index, label, x, NumDataSource(_numbers(cells, value_at, chart.fmt)))
-        if chart.kind in ("bars", "line") and len(cells) * len(chart.series) <= _MOST_LABELLED_POINTS + 1:
+        if chart.kind == "bars" and len(cells) * len(chart.series) <= _MOST_LABELLED_POINTS:
             series.dLbls = _value_labels(chart)
         drawn.series.append(series)
     if chart.level:

@@ -16,7 +16,7 @@ from labkit.sheets.page import Box, Figure, Page, Validation
 from labkit.sheets.stamp import STAMP_NAME, Stamp
 
 WORKINGS = "Workings"
-_GAP, _CHART_WIDTH, _CHART_HEIGHT, _ROW = 12, 390, 300, 24
+_GAP, _CHART_WIDTH, _CHART_HEIGHT, _ROW = 10, 372, 300, 24
 _QUESTION_WIDTH, _CHOICE_WIDTH, _VALUE_WIDTH, _KEY_WIDTH = 330, 160, 80, 150
 _LONG_TABLE = 16
 _CHECK_TONES: dict[str, Tone] = {

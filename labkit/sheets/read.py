@@ -42,13 +42,15 @@ def read_book(data: bytes) -> Book:
         raise WorkbookError("is empty; save or download it again")
     if data.startswith(_OLE_SIGNATURE):
         raise WorkbookError("is encrypted or in the old .xls format; save it as .xlsx with no password")
+    if not data.startswith(b"PK"):
+        raise WorkbookError("is not an .xlsx workbook")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if "xl/workbook.xml" not in archive.namelist():
                 raise WorkbookError("is not an .xlsx workbook; save it as one")
             return _Reader(archive).book()
     except (*DAMAGE, ElementTree.ParseError, KeyError, ValueError, IndexError) as error:
-        raise WorkbookError("is damaged, cut short or not an .xlsx workbook; save or download it again") from error
+        raise WorkbookError("is damaged or cut short; save or download it again") from error
 
 
 def _text(element: Element) -> str:

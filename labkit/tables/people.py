@@ -1,5 +1,6 @@
 """A class list or gradebook, as Canvas, Moodle or a spreadsheet exports it."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +42,11 @@ class ClassList:
         return keys.index(key) if key in keys else None
 
 
+def person_id(text: str) -> str:
+    """One spelling for `Participant 12`, `12` and the `12.0` that a data tool makes of it."""
+    return re.sub(r"^participant |(?<=\d)[.,]0+$", "", fold(text))
+
+
 def _known_columns(row: Row) -> int:
     return len(set(map(column_key, row)) & {*_WHOLE_NAME, *_FIRST_NAME, *_LAST_NAME, *_IDS})
 
@@ -62,13 +68,13 @@ def read_class_list(path: Path) -> ClassList:
             next(filter(None, map(cells.get, part)), "") for part in (_WHOLE_NAME, _FIRST_NAME, _LAST_NAME)
         )
         name = f"{first} {last}" if first and last else whole or first or last
-        ids = tuple(dict.fromkeys(fold(cells[key]).removeprefix("participant ") for key in _IDS if cells.get(key)))
+        ids = tuple(dict.fromkeys(person_id(cells[key]) for key in _IDS if cells.get(key)))
         if max(map(len, (name, *ids))) > _LONGEST_CELL:
             raise LabkitError(
                 f"{path}, row {index + 1}: a name or ID is over {_LONGEST_CELL} characters. Look for a stray quotation "
                 "mark."
             )
-        if (name or ids) and fold(name) not in _NOT_PEOPLE and list(map(column_key, row)) != keys:
+        if column_key(name + "".join(ids)) and fold(name) not in _NOT_PEOPLE and list(map(column_key, row)) != keys:
             people.append(Person(index, name or ids[0], ids))
     if not 0 < len(people) <= MOST_PEOPLE:
         raise LabkitError(

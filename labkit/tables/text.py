@@ -9,7 +9,7 @@ from labkit.errors import LabkitError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff\ufffe\uffff]")
-_RATE = re.compile(r"(\d*[.,]?\d+(?:[eE]-?\d{1,2})?)\s*(%?)")
+_RATE = re.compile(r"(\d*[.,]?\d+(?:[eE][+-]?\d{1,2})?)\s*(%?)")
 
 
 def encoding_of(sample: bytes, path: Path) -> str:
@@ -45,10 +45,10 @@ def fold(text: str) -> str:
 
 
 def column_key(title: str) -> str:
-    return re.sub(r"[\W_]", "", fold(title))
+    return re.sub(r"[\W_]", "", fold(unicodedata.normalize("NFKC", title)))
 
 
 def to_rate(text: str) -> float | None:
     """`0.01`, `0,01` or `1%` as a number."""
-    match = _RATE.fullmatch(text.strip())
+    match = _RATE.fullmatch(unicodedata.normalize("NFKC", text).strip())
     return float(Decimal(match[1].replace(",", ".")) / (100 if match[2] else 1)) if match else None

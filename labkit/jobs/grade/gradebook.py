@@ -10,8 +10,9 @@ from labkit.errors import LabkitError
 from labkit.jobs.grade.identity import learner_of, name_letters
 from labkit.jobs.grade.results import Result, figure
 from labkit.labs import find_lab, nearest
+from labkit.sheets.stamp import Learner
 from labkit.tables.grid import Row
-from labkit.tables.people import Person, read_class_list
+from labkit.tables.people import Person, person_id, read_class_list
 from labkit.tables.text import column_key, fold, to_rate
 
 _CANVAS_TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$")
@@ -28,6 +29,7 @@ class Filled:
 
 class Gradebook:
     def __init__(self, path: Path, column: str | None) -> None:
+        self.path = path
         self.export = export = read_class_list(path)
         self.rows = export.rows[export.header.index :]
         self.header = self.rows[0]
@@ -44,16 +46,32 @@ class Gradebook:
                 raise LabkitError(
                     f"{path} has no column {column!r}. Did you mean --column {nearest(column, self.header)!r}?"
                 )
-        self.possible = next((row for row in self.rows[1:4] if fold(row[0]) == "points possible"), None)
+        self.possible = next((row for row in self.rows[1:] if "points possible" in map(fold, row)), None)
         self.filled = Filled(self.rows, export.header.separator)
         self.by_id, self.by_name = defaultdict[str, list[Person]](list), defaultdict[str, list[Person]](list)
         self.by_platform_id = {}
         id_column = export.column("identifier" if self.moodle else "id") or 0
         for person in export.people:
-            self.by_platform_id[fold(export.rows[person.row][id_column]).removeprefix("participant ")] = person
+            self.by_platform_id[person_id(export.rows[person.row][id_column])] = person
             self.by_name[_name_words(person.name)].append(person)
             for one in person.ids:
                 self.by_id[one].append(person)
+
+    def enrolled(self) -> dict[str, Learner]:
+        """Everyone in the gradebook, by the ID that their downloads carry."""
+        return {
+            key: Learner(one.name, tuple(dict.fromkeys((key, *one.ids)))) for key, one in self.by_platform_id.items()
+        }
+
+    def _maximum(self, row: Row, column: int) -> str:
+        maximum = self.export.column("maximumgrade") or self.export.column("scale")
+        text = ((self.possible[column] if self.possible else "") if maximum is None else row[maximum]).strip()
+        if text and to_rate(text) is None:
+            raise LabkitError(
+                f'{self.path}: the maximum of "{self.header[column]}" is {text!r}, so marks cannot be scaled to it. '
+                "Use an assignment that is marked in points."
+            )
+        return text
 
     def _titled(self, *titles: str) -> int | None:
         wanted = set(map(column_key, titles))
@@ -107,8 +125,7 @@ class Gradebook:
             problem = f"this mark needs one hand-in each of {', '.join(labs)}"
         else:
             points, most = (sum(mark[at] or 0 for mark in marks) for at in (1, 2))  # type: ignore[misc]
-            maximum = self.export.column("maximumgrade")
-            scale = (self.possible[column] if self.possible else "") if maximum is None else row[maximum]
+            scale = self._maximum(row, column)
             out_of = to_rate(scale) or most
             row[column] = figure(points * out_of / most if most else 0).replace(".", "," if "," in scale else ".")
             self.filled.marks += 1
@@ -116,10 +133,10 @@ class Gradebook:
                 f'Marks in "{self.header[column]}" are scaled from {figure(most)} points to its maximum of '
                 f"{figure(out_of)}."
             )
-            if out_of != most and note not in self.filled.notes:
+            if out_of != most:
                 self.filled.notes.append(note)
             return
-        self.filled.notes.append(f"Left as it was for {person.name}: {problem}.")
+        self.filled.notes.append(f'"{self.header[column]}" is left as it was for {_named(person)}: {problem}.')
 
     def fill(self, results: Sequence[Result]) -> Filled:
         handed: dict[Person, list[Result]] = defaultdict(list)
@@ -128,7 +145,7 @@ class Gradebook:
                 handed[person].append(result)
             else:
                 self.filled.notes.append(f"Not matched in the gradebook: {learner_of(result).name} ({result.file}).")
-        self.filled.notes += [f"No hand-in matched: {one.name}." for one in self.export.people if one not in handed]
+        self.filled.notes += [f"No hand-in matched: {_named(one)}." for one in self.export.people if one not in handed]
         takers = Counter(lab for own in handed.values() for lab in {one.lab for one in own if one.lab})
         # One column holds the sum of the labs that were set, and a few learners' stray workbooks were not.
         set_labs = [lab for lab, count in takers.items() if 2 * count >= max(takers.values())]
@@ -141,6 +158,10 @@ class Gradebook:
                     self._write(person, column, relevant or own, labs)
         self.filled.notes = list(dict.fromkeys(self.filled.notes))
         return self.filled
+
+
+def _named(person: Person) -> str:
+    return f"{person.name} ({person.ids[0]})" if person.ids else person.name
 
 
 def _name_words(name: str) -> str:

@@ -77,13 +77,15 @@ class _Marker:
         goals = [field for field in self.design.marked.values() if isinstance(field, Goal)]
         entries = self.entries() if goals else None
         answers = entries and self.design.answers(self.design.with_columns(entries), sentences=False)
+        issued = self.design.columns(self.design.issued)
+        untouched = all(column == issued[name] for name, column in (entries or {}).items())
         for goal in goals:
             if not answers:
                 yield Mark(goal.name, goal.label, Outcome.REVIEW, hint="rows were added or deleted on one sheet only")
             elif answers[goal.name] == (1,):
                 yield Mark(goal.name, goal.label, Outcome.RIGHT)
             else:
-                yield Mark(goal.name, goal.label, Outcome.WRONG, hint=goal.hint.capitalize())
+                yield Mark(goal.name, goal.label, Outcome.BLANK if untouched else Outcome.WRONG, hint=goal.hint)
 
     def marks(self) -> list[Mark]:
         marks = FormulaJudge(self.opened).marks() | {mark.name: mark for mark in self.goals()}
@@ -127,6 +129,7 @@ def _opened(result: Result, data: bytes) -> Opened | None:
         result.unreadable = f"The file {error}."
         return None
     result.lab, result.issued_to, result.worth = opened.stamp.lab, opened.stamp.learner, dict(opened.stamp.points)
+    result.edition = opened.stamp.edition
     return opened
 
 

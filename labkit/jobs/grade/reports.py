@@ -1,10 +1,7 @@
 """grades.csv, the feedback pages and the summary."""
 
-import csv
-import io
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +11,9 @@ from labkit.jobs.grade.identity import learner_of
 from labkit.jobs.grade.results import Outcome, Result, Status, figure
 from labkit.jobs.templates import render
 from labkit.labs import NAMES, find_lab
+from labkit.tables.csv_out import csv_bytes
 
 _MOST_MISTAKES = 10
-_READS_AS_FORMULA = re.compile(r"\s*(?:[=+@]|-(?![\d.,]*\s*$))")
-
-
-def csv_bytes(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
-    """An apostrophe keeps text from being run as a formula. Excel needs a byte-order mark to read accents."""
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(
-        [f"'{cell}" if _READS_AS_FORMULA.match(cell) else cell for cell in row] for row in rows
-    )
-    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
 
 
 def feedback_path(result: Result) -> Path:
@@ -42,11 +30,25 @@ def grades_csv(results: Sequence[Result]) -> bytes:
     tasks = list(
         dict.fromkeys((lab, mark.name) for lab, own in _labs(results).items() for one in own for mark in one.marks)
     )
-    rows = [["file", "learner", "lab", "status", "points", "max_points", "reason", "issued_to", *map("/".join, tasks)]]
+    rows = [
+        [
+            "file",
+            "learner",
+            "lab",
+            "status",
+            "points",
+            "max_points",
+            "reason",
+            "learner_id",
+            "issued_to",
+            *map("/".join, tasks),
+        ]
+    ]
     for one in results:
         earned = {(one.lab, mark.name): figure(one.earned(mark)) for mark in one.marks}
         total = [figure(one.points), figure(one.max_points)]
-        notes = [" ".join(one.reasons), one.issued_to.name if one.issued_to else ""]
+        known = one.submitter or one.issued_to
+        notes = [" ".join(one.reasons), known.key if known else "", one.issued_to.name if one.issued_to else ""]
         rows.append(
             [
                 one.file,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from labkit.model.cells import Edition
 from labkit.sheets.stamp import Learner
 
 
@@ -48,6 +49,7 @@ class Result:
 
     file: str
     lab: str = ""
+    edition: Edition | None = None
     issued_to: Learner | None = None
     submitter: Learner | None = None
     """Whom Canvas or Moodle names in the file's name."""

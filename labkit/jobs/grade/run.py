@@ -11,9 +11,10 @@ from labkit.jobs.files import delivering
 from labkit.jobs.grade import marking, reports
 from labkit.jobs.grade.gradebook import Filled, Gradebook
 from labkit.jobs.grade.handins import HandIn, find_hand_ins, with_ods_converted
-from labkit.jobs.grade.identity import flag_shared_copies, submitter
+from labkit.jobs.grade.identity import flag_copies, identify_submitters
 from labkit.jobs.grade.results import Result
 from labkit.jobs.workers import Progress, in_parallel
+from labkit.tables.csv_out import csv_bytes
 
 SECONDS_PER_HAND_IN = 10
 MEMORY_PER_HAND_IN = 2**30
@@ -63,7 +64,6 @@ def mark_all(hand_ins: Sequence[HandIn], course: Course) -> Iterator[Result]:
     outcomes = in_parallel(_mark, map(_contents, hand_ins), seconds=SECONDS_PER_HAND_IN, memory=MEMORY_PER_HAND_IN)
     for hand_in, outcome in zip(hand_ins, outcomes, strict=True):
         result = outcome if isinstance(outcome, Result) else _unfinished(hand_in, outcome)
-        result.submitter = submitter(hand_in.file)
         result.worth |= course.points.get(result.lab, {})
         yield result
 
@@ -79,10 +79,11 @@ def grade(batch: Batch, progress: Progress) -> tuple[list[Result], Filled | None
         for result in mark_all(hand_ins, batch.course):
             results.append(result)
             progress(len(results), len(hand_ins))
-        flag_shared_copies(results)
+        identify_submitters(results, gradebook.enrolled() if gradebook else {})
+        flag_copies(results)
         filled = gradebook.fill(results) if gradebook else None
         if filled:
-            delivery.add(GRADEBOOK, reports.csv_bytes(filled.rows, filled.separator))
+            delivery.add(GRADEBOOK, csv_bytes(filled.rows, filled.separator))
         delivery.add(GRADES, reports.grades_csv(results))
         delivery.add(SUMMARY, reports.summary_page(results, batch.course, filled.notes if filled else ()))
         for path, page in reports.feedback_pages(results, batch.course):

@@ -19,6 +19,7 @@ from labkit.numbers.require import is_number
 
 SPARE_ROWS = 12
 COLUMNS = (*REQUIRED, *OPTIONAL)
+EXAMPLE = "Example: "
 NO_ALERT_COUNT = "unknown"
 KEEP_A_PERSON = "Keep a person on it"
 Column = tuple[Value, ...]
@@ -87,9 +88,12 @@ def _trimmed(value: Value) -> str:
     return " ".join(filter(None, as_text(value).split(" ")))
 
 
-def _row_answers(row: ActionRow, conflict: bool) -> dict[str, Value]:
+def _row_answers(row: ActionRow, conflict: bool, examples: Sequence[str]) -> dict[str, Value]:
     result, kind, started = labkit.readiness(row), kind_of(row), any(map(words, vars(row).values()))
-    status = WORDING[result.status].format(detail=result.detail, sample=result.sample_needed or "undefined") * started
+    own = started and _identity(row.action, row.record_type) not in examples
+    blanks = {"detail": result.detail, "sample": result.sample_needed or "undefined", "workload": result.workload}
+    status = WORDING[result.status].format(**blanks) * started
+    name = f"{'' if own else EXAMPLE}{_trimmed(row.action)} / {_trimmed(row.record_type)}" * started
     flags = MISFIT * labkit.metric_misfits(row) + CONFLICT * conflict
     errors, severe = result.error_gate, result.severe_gate
     figures: dict[str, Any] = {
@@ -99,33 +103,29 @@ def _row_answers(row: ActionRow, conflict: bool) -> dict[str, Value]:
         "risk": errors and errors.rate,
         "risk_bound": errors and errors.bound,
         "severe_bound": severe and severe.bound,
+        "signed_error_limit": row.error_limit if is_number(row.error_limit) else "",
         "signed_limit": row.severe_limit,
         "sample_needed": result.sample_needed,
     }
     return {
         **(figures if errors else dict.fromkeys(figures, "")),
-        **dict.fromkeys(
-            ("evidence_row", "signed_row"), f"{_trimmed(row.action)} / {_trimmed(row.record_type)}" * started
-        ),
+        **dict.fromkeys(("evidence_row", "signed_row"), name),
         "started": int(started),
+        "own": int(own),
         "sound": int(errors is not None),
         "status": status,
         "flags": flags,
-        "signed_status": status + (f". {flags}" if flags else ""),
+        "signed_status": flags + status,
         "signed_owner": _trimmed(row.owner),
-        "kind_metric": kind.metric if kind else "",
+        "kind_metric": kind.metric if kind and words(row.metric) else "",
     }
 
 
 def expected(given: Inputs) -> Answers:
     rows = [_action_row(cells) for cells in rows_of(given)]
     conflicts = labkit.severe_limit_conflicts(rows)
-    answers = list(map(_row_answers, rows, conflicts))
-    own = [
-        at
-        for at, row in enumerate(rows)
-        if answers[at]["started"] and _identity(row.action, row.record_type) not in given.examples
-    ]
+    answers = [_row_answers(row, conflict, given.examples) for row, conflict in zip(rows, conflicts, strict=True)]
+    own = [at for at, one in enumerate(answers) if one["own"]]
     ready = [one["status"] == WORDING[Status.READY] for one in answers]
     with_metric = [rows[at] for at in own if kind_of(rows[at]) and words(rows[at].metric)]
     with_limit = [at for at in own if words(rows[at].action) and is_number(rows[at].severe_limit)]
@@ -133,9 +133,11 @@ def expected(given: Inputs) -> Answers:
         **{name: [one[name] for one in answers] for name in answers[0]},
         "prediction": "Yes" if ready[1] else "No",
         "refund_metric": Kind.ACTION.metric,
-        "may_differ": "The threshold",
+        "small_sample": labkit.gate(0, 20, 0.01).verdict,
         "when_unproven": KEEP_A_PERSON,
         "rows_started": sum(bool(one["started"]) for one in answers),
+        "own_rows": len(own),
+        "own_ready": sum(ready[at] for at in own),
         "rows_ready": sum(ready),
         "rows_complete": int(bool(own) and all(answers[at]["sound"] for at in own)),
         "metrics_fit": int(bool(with_metric) and not any(map(labkit.metric_misfits, with_metric))),

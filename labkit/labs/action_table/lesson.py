@@ -1,8 +1,8 @@
 """What the learner sees and does, sheet by sheet."""
 
-from labkit import Kind, Status
+from labkit import Kind, Status, Verdict
 from labkit.labs import common
-from labkit.labs.action_table.answers import KEEP_A_PERSON, NO_ALERT_COUNT, SPARE_ROWS, Inputs
+from labkit.labs.action_table.answers import EXAMPLE, KEEP_A_PERSON, NO_ALERT_COUNT, SPARE_ROWS, Inputs
 from labkit.labs.action_table.status import FLAGS, ROW_WORKINGS, STATUS, WORDING, when_sound
 from labkit.model.domains import CASES, COUNT, DAY, FINE_PERCENT, PERCENT, RATE, WEIGHT, WHOLE, Domain
 from labkit.model.fields import TEXT, Choice, Computed, Entry, Explain, Finding, Goal, Prediction, Tone, Working
@@ -84,7 +84,8 @@ STATUS_TONES: dict[str, Tone] = {
     "Over": "bad",
     "Not": "warn",
 }
-ROW_NAME = 'IF(@started=0,"",TRIM(@action)&" / "&TRIM(@record_type))'
+FLAG_TONES: dict[str, Tone] = {"Metric": "warn", "Severe": "warn"}
+ROW_NAME = f'IF(@started=0,"",IF(@own=1,"","{EXAMPLE}")&TRIM(@action)&" / "&TRIM(@record_type))'
 
 
 def start(given: Inputs) -> Sheet:
@@ -115,11 +116,11 @@ def start(given: Inputs) -> Sheet:
                     "Does the yes change something, or alert someone?",
                 ),
                 Choice(
-                    "may_differ",
-                    "One action covers invoices and credit notes. What may differ between the two?",
-                    ("The threshold", "The severe limit", "Both", "Neither"),
-                    '"The threshold"',
-                    "Scores behave differently by type. Does the owner's tolerance?",
+                    "small_sample",
+                    "Twenty checks find no error, against a limit of 1%. What does the gate say?",
+                    (Verdict.PASSES, Verdict.OVER_LIMIT, Verdict.NOT_ENOUGH_EVIDENCE),
+                    common.gate("0", "20", "BETAINV(0.95,1,20)", "0.01"),
+                    "How often would a system that errs 5% of the time get twenty right?",
                 ),
                 Choice(
                     "when_unproven",
@@ -139,16 +140,19 @@ def start(given: Inputs) -> Sheet:
 
 
 def sign_off(rows: int) -> Sheet:
-    metric = f'IF(@is_action=1,"{Kind.ACTION.metric}",IF(@is_net=1,"{Kind.SAFETY_NET.metric}",""))'
+    metric = f'IF(@names_metric=0,"",IF(@is_net=1,"{Kind.SAFETY_NET.metric}","{Kind.ACTION.metric}"))'
     coverage = f'IF(@workload="","{NO_ALERT_COUNT}",(@cases-@workload)/@cases)'
     columns = [
-        Computed("signed_row", "Action / record type", ROW_NAME, TEXT, room=55),
+        Computed("signed_row", "Action / record type", ROW_NAME, TEXT, room=60),
         Computed("signed_threshold", "Threshold", when_sound("@threshold"), "0.00####"),
         Computed("kind_metric", "Metric for its kind", metric, TEXT),
         Computed("coverage", "Coverage", when_sound(coverage), PERCENT),
         Computed("signed_checked", "Cases checked", when_sound("@checked"), WHOLE),
         Computed("risk", "Risk", when_sound(common.share("@errors", "@checked")), FINE_PERCENT),
         Computed("risk_bound", "Risk bound", when_sound(common.bound("@errors", "@checked")), FINE_PERCENT),
+        Computed(
+            "signed_error_limit", "Error limit", when_sound('IF(ISNUMBER(@error_limit),@error_limit,"")'), RATE.fmt
+        ),
         Computed("severe_bound", "Severe bound", when_sound(common.bound("@severe_errors", "@checked")), FINE_PERCENT),
         Computed("signed_limit", "Severe limit", when_sound("@severe_limit"), RATE.fmt),
         Computed(
@@ -157,18 +161,28 @@ def sign_off(rows: int) -> Sheet:
             when_sound(f'IFERROR({common.clean_sample("@tightest")},"undefined")'),
             WHOLE,
         ),
-        Computed("signed_status", "Status", '@status&IF(@flags="","",". "&@flags)', TEXT, tones=STATUS_TONES, room=90),
+        Computed("signed_status", "Status", "@flags&@status", TEXT, tones=STATUS_TONES | FLAG_TONES, room=95),
         Computed("signed_owner", "Owner, to sign and date", "TRIM(@owner)", TEXT, room=20),
     ]
-    summary = "{rows_ready:n} of {rows_started:n} rows ready for sign-off. Every other row still needs a person."
+    summary = (
+        "{rows_ready:n} of {rows_started:n} rows are ready for sign-off: {own_ready:n} of your own {own_rows:n}, and "
+        "the rest examples. Every other row still needs a person."
+    )
     step = Step(
         "Read the result",
-        "Risk is errors per case checked, and a bound is how high its rate could be, with 95% confidence. The sample "
-        "needed is how many checks with no errors would show the tightest limit. Print this sheet for the owners.",
+        "Coverage is the share of cases settled with no person. Risk is errors per case checked, and a bound is how "
+        "high a rate could be, with 95% confidence. The sample needed is how many checks with no errors would show the "
+        "tightest limit.",
         [Finding("summary", summary), Table(columns, rows)],
     )
-    widths = (170, 80, 85, 80, 72, 80, 80, 80, 68, 70, 215, 165)
-    return Sheet("Sign-off", "Result and sign-off", "Nothing to type here.", [step], widths=widths)
+    widths = (160, 78, 80, 76, 68, 78, 78, 62, 78, 62, 66, 200, 120)
+    return Sheet(
+        "Sign-off",
+        "Result and sign-off",
+        "There is nothing to type here. Print this sheet for the owners.",
+        [step],
+        widths=widths,
+    )
 
 
 def finish() -> Sheet:
@@ -180,19 +194,22 @@ def finish() -> Sheet:
                 "rows_complete",
                 "You have a row of your own, and each one is complete and valid.",
                 "IF(AND(SUM(own)>0,SUMPRODUCT(own,sound)=SUM(own)),1,0)",
-                "add a row, and read its status.",
+                "Read the status of each of your rows on the Evidence sheet: one is incomplete or invalid.",
+                begun="own_rows>0",
             ),
             Goal(
                 "metrics_fit",
                 "Each of your rows names a metric that fits its kind.",
                 "IF(AND(SUMPRODUCT(own,names_metric)>0,SUMPRODUCT(own,misfit)=0),1,0)",
-                "ask which mistake nobody sees.",
+                "See the flags on the Evidence sheet. Which mistake does nobody see?",
+                begun="SUMPRODUCT(own,names_metric)>0",
             ),
             Goal(
                 "limits_agree",
                 "Each of your actions has one severe limit, whatever the record type.",
                 "IF(AND(SUMPRODUCT(own,has_limit)>0,SUMPRODUCT(own,conflict)=0),1,0)",
-                "give each action one limit.",
+                "See the flags on the Evidence sheet. Thresholds vary by type; the severe limit does not.",
+                begun="SUMPRODUCT(own,has_limit)>0",
             ),
             Explain(
                 "next_step",
@@ -211,20 +228,25 @@ def lesson(given: Inputs) -> Lesson:
         Computed("evidence_row", "Action / record type", ROW_NAME, TEXT, room=55),
         *EVIDENCE,
         Computed("status", "Status", STATUS, TEXT, tones=STATUS_TONES, room=80),
-        Computed("flags", "Flags", FLAGS, TEXT, tones={"Metric": "warn", "Severe": "warn"}, room=55),
+        Computed("flags", "Flags", FLAGS, TEXT, tones=FLAG_TONES, room=55),
     ]
     decide = Step(
         "Describe each action",
-        "Use the first empty row, and fill every column. Select a cell for help. The worked examples are illustrative.",
+        f"The first {len(given.examples)} rows are illustrative examples. Start below them, and fill every column. "
+        "Select a cell for help.",
         [Table(DECIDE, rows, fewest_rows=2)],
     )
     gather = Step(
         "Add the evidence",
-        "The first four counts are needed and the rest is optional. The status says what is still missing.",
+        "The first four counts are needed and the rest is optional. With no evidence yet, give the cases that you "
+        "expect, and 0 for the other three. The status says what is still missing.",
         [Table(evidence, rows)],
     )
-    identity = '@action_key&"|"&LOWER(TRIM(@record_type))'
-    own = f"IF(OR({','.join(f'{identity}={literal(example)}' for example in given.examples)}),0,@started)"
+    own = {
+        "identity": '@action_key&"|"&LOWER(TRIM(@record_type))',
+        "own": "IF(SUMPRODUCT(--(examples=@identity))>0,0,@started)",
+    }
+    ready = f"--(status={literal(WORDING[Status.READY])})"
     return Lesson(
         [
             start(given),
@@ -233,22 +255,25 @@ def lesson(given: Inputs) -> Lesson:
                 "Decide",
                 "One score may drive two actions. Each gets its own row, metric and threshold.",
                 [decide],
-                widths=(135, 95, 85, 150, 150, 80, 72, 72, 80, 150, 68, 108),
+                widths=(130, 92, 82, 142, 142, 78, 72, 72, 78, 142, 66, 108),
             ),
             Sheet(
                 "Evidence",
                 "Evidence",
                 "Each row here continues the same row of the Decide sheet.",
                 [gather],
-                widths=(170, 68, 72, 64, 64, 68, 64, 74, 92, 92, 240, 177),
+                widths=(165, 68, 72, 62, 62, 68, 62, 72, 92, 92, 230, 160),
             ),
             sign_off(rows),
             finish(),
         ],
         [
-            *(Working(name, name, formula, rows) for name, formula in (ROW_WORKINGS | {"own": own}).items()),
+            *(Working(name, name, formula, rows) for name, formula in (ROW_WORKINGS | own).items()),
             Working("rows_started", "Rows started", "SUM(started)"),
-            Working("rows_ready", "Rows ready", f"SUMPRODUCT(--(status={literal(WORDING[Status.READY])}))"),
+            Working("examples", "The worked examples", list(map(literal, given.examples)), len(given.examples)),
+            Working("rows_ready", "Rows ready", f"SUMPRODUCT({ready})"),
+            Working("own_rows", "Own rows", "SUM(own)"),
+            Working("own_ready", "Own rows ready", f"SUMPRODUCT({ready},own)"),
         ],
         discussion=[
             (

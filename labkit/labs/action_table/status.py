@@ -8,9 +8,10 @@ from labkit.numbers.harm import Kind
 from labkit.numbers.readiness import METRICS, REQUIRED, SAID_YES, Fault, Status
 
 OPTIONAL = ("said_yes", "error_limit", "capacity", "limit_agreed", "evidence_gathered")
-MISFIT, CONFLICT = "Metric does not fit the kind. ", "Severe limit differs by type."
+MISFIT, CONFLICT = "Metric does not fit the kind. ", "Severe limit differs by type. "
 WORDING = {status: status.capitalize() for status in Status} | {
     Status.INCOMPLETE: "Incomplete: fill in {detail}",
+    Status.OVER_CAPACITY: "Over capacity: {workload} cases would need a person",
     Status.INVALID: "Invalid: {detail}",
     Status.NOT_ENOUGH_EVIDENCE: "Not enough evidence: a fresh sample of {sample} with no errors could show it",
 }
@@ -73,7 +74,7 @@ STATUS = first_of(
         ("@set_late=1", _worded(Status.LIMIT_SET_LATE)),
         (_either_gate(Verdict.OVER_LIMIT), _worded(Status.OVER_LIMIT)),
         (_either_gate(Verdict.NOT_ENOUGH_EVIDENCE), _worded(Status.NOT_ENOUGH_EVIDENCE, sample="@sample_needed")),
-        ("IF(ISNUMBER(@capacity),@workload>@capacity,1=0)", _worded(Status.OVER_CAPACITY)),
+        ("IF(ISNUMBER(@capacity),@workload>@capacity,1=0)", _worded(Status.OVER_CAPACITY, workload="@workload")),
     ],
     _worded(Status.READY),
 )

@@ -209,7 +209,8 @@ def _action_row(given: Inputs, group: Group) -> dict[str, Value]:
     batch = (evidence or closest).setting.counts
     weights = (given.error_weight, given.effort_weight)
     return {
-        "row_type": group.name,
+        **dict.fromkeys(("row_type", "row_evidence_type"), group.name),
+        **dict.fromkeys(("row_wrong_yes", "row_wrong_no", "row_severe_means"), ""),
         "row_kind": kind,
         "row_metric": kind.metric,
         "row_yes_weight": weights[kind is Kind.SAFETY_NET],

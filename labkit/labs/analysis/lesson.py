@@ -7,46 +7,14 @@ from labkit import Kind, Verdict
 from labkit.labs import common
 from labkit.labs.analysis import formulas
 from labkit.labs.analysis.answers import BEST, CHOSEN, DEFAULT, NO_THRESHOLD, REVIEW_ALL, Inputs
+from labkit.labs.analysis.carry_over import action_rows
+from labkit.labs.analysis.columns import LIMIT, PASSES, THRESHOLD, WEIGHT_LABELS, heading, record_types, shown
 from labkit.labs.common import VERDICT_TONES, share
-from labkit.model.domains import AMOUNT, COUNT, FINE_PERCENT, PERCENT, RATE, WEIGHT, WHOLE, Domain
+from labkit.model.domains import COUNT, FINE_PERCENT, PERCENT, RATE, WEIGHT, WHOLE, Domain
 from labkit.model.fields import TEXT, Computed, Field, Formulas, Given, Record, Working
 from labkit.model.formula import literal
 from labkit.model.lab import Block, Chart, Gallery, Lesson, Sheet, Step, Table
 from labkit.numbers.walk import USUAL_DEFAULT
-
-THRESHOLD = Domain("number", "0.00##########", -2e12, 2e12)
-LIMIT = Domain("number", RATE.fmt, 1e-7, 1)
-PASSES = f'"{Verdict.PASSES}"'
-WEIGHT_LABELS = {Kind.ACTION: ("Wrong weight", "Review weight"), Kind.SAFETY_NET: ("Miss weight", "False-alarm weight")}
-HEADINGS = {
-    "tp": ("Right yeses (TP)", WHOLE),
-    "fp": ("Wrong yeses (FP)", WHOLE),
-    "fn": ("Wrong nos (FN)", WHOLE),
-    "tn": ("Right nos (TN)", WHOLE),
-    "errors": ("Errors", WHOLE),
-    "checked": ("Out of", WHOLE),
-    "severe": ("Severe errors", WHOLE),
-    "workload": ("Workload", WHOLE),
-    "risk": ("Risk", FINE_PERCENT),
-    "coverage": ("Coverage", PERCENT),
-    "harm": ("Harm", AMOUNT),
-}
-
-
-def _heading(given: Inputs, measure: str) -> tuple[str, str]:
-    label, fmt = HEADINGS[measure]
-    return ("Miss rate" if measure == "risk" and given.kind == Kind.SAFETY_NET else label), fmt
-
-
-def _shown(given: Inputs, pool: dict[str, Formulas], prefix: str, *measures: str) -> list[Field]:
-    """Takes measures out of the hidden workings, to stand in a table."""
-    headings = ((f"{prefix}_{one}", *_heading(given, one)) for one in measures)
-    return [Computed(name, label, pool.pop(name), fmt) for name, label, fmt in headings]
-
-
-def _types(given: Inputs, name: str, repeat: int = 1, span: int = 1) -> Computed:
-    names = [f"tally_type[{start}]" for start, _ in given.blocks("tally") for _ in range(repeat)]
-    return Computed(name, "Record type", names, TEXT, span=span, room=max(map(len, given.types)))
 
 
 def _owner_inputs(given: Inputs) -> list[Block]:
@@ -75,7 +43,7 @@ def _owner_inputs(given: Inputs) -> list[Block]:
 
 
 def _charts(given: Inputs) -> Step:
-    risk = _heading(given, "risk")[0]
+    risk = heading(given, "risk")[0]
     harm_chart = Chart(
         "Harm against threshold",
         "scatter",
@@ -135,14 +103,14 @@ def _comparison(given: Inputs, pool: dict[str, Formulas]) -> Step:
     )
     missing = f'AND(@option="{BEST}",@option_threshold="{NO_THRESHOLD}")'
     columns = [
-        _types(given, "option_type", len(given.options), span=2),
+        record_types(given, "option_type", len(given.options), span=2),
         Computed("option", "Option", [literal(option) for _, option in rows], TEXT, span=2),
         Computed(
             "option_threshold", "Threshold", [thresholds[option].format(at) for at, option in rows], THRESHOLD.fmt
         ),
     ]
     for measure in ("coverage", "workload", "errors", "checked", "risk", "harm"):
-        label, fmt = _heading(given, measure)
+        label, fmt = heading(given, measure)
         columns.append(Computed(f"option_{measure}_shown", label, f'IF({missing},"",@option_{measure})', fmt))
     return Step(
         "Set it beside the alternatives",
@@ -155,16 +123,16 @@ def _confirmation(given: Inputs, pool: dict[str, Formulas]) -> Step:
     pool |= formulas.measures(given, "confirm", "test", formulas.runs(given, "test"), "@confirm_threshold")
     pool["confirm_error_gate"] = formulas.gate("@confirm_errors", "@confirm_checked", "@confirm_bound", "error_limit")
     columns = [
-        _types(given, "confirm_type", span=2),
+        record_types(given, "confirm_type", span=2),
         Computed("confirm_threshold", "Threshold", "@closest_threshold", THRESHOLD.fmt),
-        *_shown(given, pool, "confirm", "errors", "checked"),
+        *shown(given, pool, "confirm", "errors", "checked"),
         Computed("confirm_bound", "Bound", common.bound("@confirm_errors", "@confirm_checked"), FINE_PERCENT),
     ]
     if given.has_severe:
         pool["confirm_severe_gate"] = formulas.gate(
             "@confirm_severe", "@confirm_checked", "@confirm_severe_bound", "severe_limit"
         )
-        columns += _shown(given, pool, "confirm", "severe")
+        columns += shown(given, pool, "confirm", "severe")
         columns.append(
             Computed(
                 "confirm_severe_bound",
@@ -192,7 +160,7 @@ def _decision(given: Inputs, per_type: dict[str, Formulas], per_option: dict[str
         f"@{name}={PASSES}" for name in ("closest_verdict", *["confirm_verdict"] * bool(given.test_sizes))
     )
     columns = [
-        _types(given, "decision_type", span=2),
+        record_types(given, "decision_type", span=2),
         Computed(
             "approved", "Approved threshold", f'IF(AND({passed}),@closest_threshold,"{NO_THRESHOLD}")', THRESHOLD.fmt
         ),
@@ -239,12 +207,12 @@ def _walk(given: Inputs, pool: dict[str, Formulas]) -> list[Sheet]:
     places = ((at, row + 1) for at in range(len(given.types)) for row in range(given.candidates))
     marks = [f'IF(AND(@walk_tier=0,closest_row[{at}]={row}),"{CHOSEN}","")' for at, row in places]
     walk = [
-        _types(given, "walk_type", given.candidates),
+        record_types(given, "walk_type", given.candidates),
         Given("threshold", "Threshold", THRESHOLD),
-        *_shown(given, pool, "walk", "tp", "fp", "fn", "tn"),
+        *shown(given, pool, "walk", "tp", "fp", "fn", "tn"),
         Computed("walk_precision", "Precision", share("@walk_tp", "@walk_tp+@walk_fp"), PERCENT),
         Computed("walk_recall", "Recall", share("@walk_tp", "@walk_tp+@walk_fn"), PERCENT),
-        *_shown(given, pool, "walk", "coverage", "workload", "harm"),
+        *shown(given, pool, "walk", "coverage", "workload", "harm"),
         Computed("walk_mark", "Choice", marks, TEXT, tones={CHOSEN: "good"}),
     ]
 
@@ -259,13 +227,13 @@ def _walk(given: Inputs, pool: dict[str, Formulas]) -> list[Sheet]:
         f'IF(ISNUMBER(capacity),IF(@walk_workload<=capacity,{PASSES},"{Verdict.OVER_CAPACITY}"),"{Verdict.NO_LIMIT}")'
     )
     gates = [
-        _types(given, "gate_type", given.candidates),
+        record_types(given, "gate_type", given.candidates),
         Computed("gate_threshold", "Threshold", "@threshold", THRESHOLD.fmt),
-        *_shown(given, pool, "walk", "errors", "checked", "risk"),
+        *shown(given, pool, "walk", "errors", "checked", "risk"),
         *gated("@walk_errors", "walk_bound", "Bound", "error"),
         *(
             [
-                *_shown(given, pool, "walk", "severe"),
+                *shown(given, pool, "walk", "severe"),
                 *gated("@walk_severe", "walk_severe_bound", "Severe bound", "severe"),
             ]
             if given.has_severe
@@ -281,79 +249,19 @@ def _walk(given: Inputs, pool: dict[str, Formulas]) -> list[Sheet]:
         "A gate passes when its bound, at the shared confidence, is within the limit. Harm cannot make up for a "
         "failure."
     )
-    gate_widths = (150, 96, 90, 96, 88, 88, 160, *(80, 88, 160) * given.has_severe, 120)
+    gate_widths = (150, 96, 88, 96, 88, 88, 156, *(76, 88, 156) * given.has_severe, 120)
     return [
         Sheet(
             "Walk",
             "The threshold walk",
             changing,
             [Step("Compare the candidates", "", [Table(walk, rows)])],
-            widths=(150, *(96,) * 9, 120, 80),
+            widths=(150, *(94,) * 9, 124, 80),
         ),
         Sheet(
             "Gates", "The gates", passing, [Step("Test each candidate", "", [Table(gates, rows)])], widths=gate_widths
         ),
     ]
-
-
-def _action_rows(given: Inputs, pool: dict[str, Formulas]) -> Sheet:
-    kind, tested, counts = (
-        Kind(given.kind),
-        bool(given.test_sizes),
-        ("tp", "fp", "fn", "tn", "checked", "errors", "severe"),
-    )
-    pool["has_evidence"] = (
-        "IF(@confirm_tp+@confirm_fp+@confirm_fn+@confirm_tn>0,1,0)" if tested else f"IF(@closest_verdict={PASSES},1,0)"
-    )
-    for name in counts:
-        walked = formulas.closest(given, f"walk_{name}")
-        fallback = walked if name in counts[:4] else ["0"] * len(walked)
-        pairs = zip([f"@confirm_{name}"] * len(walked) if tested else walked, fallback, strict=True)
-        pool[f"evidence_{name}"] = [
-            f"IF(@has_evidence=1,{known},{otherwise})" if known != otherwise else known for known, otherwise in pairs
-        ]
-
-    def if_set(name: str, applies: bool = True) -> str:
-        return f'IF(ISNUMBER({name}),{name},"")' if applies else '""'
-
-    yes_weight, no_weight = ("error_weight", "effort_weight")[:: 1 if kind is Kind.ACTION else -1]
-    columns = [
-        _types(given, "row_type"),
-        Computed("row_kind", "Kind", literal(kind), TEXT),
-        Computed("row_metric", "Metric", literal(kind.metric), TEXT),
-        Computed("row_yes_weight", "Weight of a wrong yes", yes_weight),
-        Computed("row_no_weight", "Weight of a wrong no", no_weight),
-        Computed("row_threshold", "Threshold", "@closest_threshold", THRESHOLD.fmt),
-        Computed("row_severe_limit", "Severe limit", if_set("severe_limit", given.has_severe), RATE.fmt),
-        Computed("row_cases", "Cases in all", "@evidence_tp+@evidence_fp+@evidence_fn+@evidence_tn", WHOLE),
-        Computed("row_checked", "Cases checked", "@evidence_checked", WHOLE),
-        Computed("row_errors", "Errors", "@evidence_errors", WHOLE),
-        Computed(
-            "row_severe", "Severe errors", "@evidence_severe" if given.has_severe else 'IF(@has_evidence=1,"",0)', WHOLE
-        ),
-        Computed("row_said_yes", "Times it said yes", "@evidence_tp+@evidence_fp", WHOLE),
-        Computed("row_error_limit", "Error limit", if_set("error_limit"), RATE.fmt),
-        Computed("row_capacity", "Capacity", if_set("capacity", not tested), WHOLE),
-    ]
-    text = (
-        'Copy, then Paste Special as values, under the same headings: up to "Severe limit" on its Decide sheet, and '
-        "the "
-        "rest on its Evidence sheet. Fill in the blanks yourself. "
-        + (
-            "The evidence comes from the test file."
-            if tested
-            else "Where nothing was approved, the row gives the threshold that came closest, with 0 cases checked: "
-            "data that picked a threshold cannot vouch for it, so gather a fresh sample."
-        )
-    )
-    step = Step("Carry the result over", text, [Table(columns, len(given.types))])
-    return Sheet(
-        "Action rows",
-        "Rows for the action table",
-        "One row for each record type.",
-        [step],
-        widths=(140, *(86,) * 6, *(92, 92, 80, 68, 92, 68, 80)),
-    )
 
 
 def _tally(given: Inputs, table: str, name: str) -> Sheet:
@@ -380,7 +288,7 @@ def lesson(given: Inputs) -> Lesson:
     sheets = [
         _decision(given, per_type, per_option),
         *_walk(given, per_candidate),
-        _action_rows(given, per_type),
+        action_rows(given, per_type),
         _tally(given, "tally", "Tally"),
         *([_tally(given, "test", "Test tally")] if given.test_sizes else []),
     ]

@@ -45,6 +45,7 @@ def no_errors(given: Inputs) -> Sheet:
         PERCENT,
         "Bars of the shortcut and the exact bound for each number of checks.",
         x_fmt=WHOLE,
+        level=("Limit", "limit_line"),
     )
     trial = [
         Given("trial_errors", "Errors, k", FEW_ERRORS),
@@ -84,7 +85,9 @@ def no_errors(given: Inputs) -> Sheet:
         Step(
             "Size a sample",
             "A clean sample shows a limit once (1 − limit) to the power n is 0.05 or less. Solve for n "
-            "with LN, and round to a whole check. Then bound a sample that has errors in it.",
+            "with LN, and round up to a whole check. Then bound a sample that has errors in it. A gate passes when "
+            "the bound is within the limit. If not, it is over the limit when the observed rate k ÷ n is too, and "
+            "otherwise there is not enough evidence.",
             [
                 Given("limit", "Limit", LIMIT),
                 Task(
@@ -185,6 +188,7 @@ def workings(given: Inputs) -> list[Working]:
     scale = "(10000-@trial_errors/2)*LN(1-BETAINV(0.95,@trial_errors+1,10000-@trial_errors))"
     short = "IF(BETAINV(0.95,@trial_errors+1,{}-@trial_errors)>limit,1,0)"
     return [
+        Working("limit_line", "Limit", "limit", len(given.clean_checks)),
         Working("estimate", "Estimate", f"ROUNDUP(@trial_errors/2+{scale}/LN(1-limit),0)", trials),
         Working("short_before", "One fewer is too few", short.format("@estimate-1"), trials),
         Working("short_at", "The estimate is too few", short.format("@estimate"), trials),

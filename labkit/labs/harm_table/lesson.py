@@ -1,12 +1,12 @@
 """What the learner sees and does, sheet by sheet."""
 
-from labkit import Verdict
 from labkit.labs import common
-from labkit.labs.common import FIRST_COLUMN_WIDE, NONE, VERDICT_TONES, beaten_by, share, winner
+from labkit.labs.common import FIRST_COLUMN_WIDE, NONE, VERDICT_TONES, share, winner
 from labkit.labs.harm_table.answers import CHOSEN, OUT, RUNNER_UP, Inputs
+from labkit.labs.harm_table.workings import rules, workings
 from labkit.model.domains import AMOUNT, CASES, COUNT, FINE_PERCENT, NAME, PERCENT, RATE, WEIGHT, WHOLE
-from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Prediction, Task, Working
-from labkit.model.lab import Chart, Lesson, Rule, Sheet, Step, Table
+from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Prediction, Task
+from labkit.model.lab import Chart, Lesson, Sheet, Step, Table
 
 
 def harm_task(name: str, given: Inputs, wrong: str, reviewed: str, weights: tuple[str, str]) -> Task:
@@ -127,8 +127,8 @@ def part_one(given: Inputs) -> Sheet:
         Step(
             "Try other weights",
             f"Set the wrong weight to {given.wrong_weight / 5:g} and watch the order. Then try a review weight of "
-            f"{given.review_weight + 1:g}, and then an automated count and a wrong count of 0, to test your formulas. "
-            "Put every input back when you are done.",
+            f"{given.review_weight + 1:g}. To test your risk formula, set {first}'s wrong count to 0, and then its "
+            "automated count. Put every input back, in reverse order.",
         ),
         Step(
             "Find the tipping point",
@@ -260,8 +260,8 @@ def part_three(given: Inputs) -> Sheet:
         ),
     ]
     verdicts = [
-        Computed("verdict_setting", "Setting", "@gate_setting", TEXT, after=["may_ship"]),
-        Computed("gate_harm", "Harm", both("harm"), AMOUNT, after=["may_ship"]),
+        Computed("verdict_setting", "Setting", "@gate_setting", TEXT, after=["harm"]),
+        Computed("gate_harm", "Harm", both("harm"), AMOUNT),
         Computed(
             "error_gate",
             "Error gate",
@@ -311,7 +311,8 @@ def part_three(given: Inputs) -> Sheet:
         ),
         Step(
             "Choose what may ship",
-            "A gate passes when its bound is within the limit. Take the least harm among the settings that pass both.",
+            "A gate passes when its bound is within the limit. Take the least harm, as in part 1, among the settings "
+            "that pass both.",
             [
                 Choice(
                     "may_ship",
@@ -342,68 +343,6 @@ def part_three(given: Inputs) -> Sheet:
         "Before seeing any results, the business owner fixed two limits. No harm figure can buy its way past them."
     )
     return Sheet("3 Gates", "Part 3: the gates", scenario, steps, widths=(120, *(84,) * 9))
-
-
-def workings(given: Inputs) -> list[Working]:
-    rows, candidates = len(given.setting), len(given.setting) + len(given.extra_setting)
-    passes = f'"{Verdict.PASSES}"'
-    parts = {"wrong_part": "wrong_weight*@wrong", "review_part": "review_weight*@reviewed"}
-    missed = {f"miss_{name}": formula for name, formula in parts.items()}
-    missed["let_through_part"] = "wrong_weight*reviewer_miss*@errors_in_review"
-    columns = {
-        "harm_rounded": "ROUND(@harm,9)",
-        "harm_rank": beaten_by(("harm_rounded", "<"), ("automated", "<")),
-        "automation_rank": beaten_by(("automated", ">")),
-        "miss_rounded": "ROUND(@harm_with_misses,9)",
-        "miss_rank": beaten_by(("miss_rounded", "<"), ("automated", "<")),
-    }
-    gated = {
-        "qualifies": f"IF(AND(@error_gate={passes},@severe_gate={passes}),1,0)",
-        "gate_rounded": "ROUND(@gate_harm,9)",
-        "ship_rank": beaten_by(("gate_rounded", "<"), ("gate_automated", "<"), among="qualifies"),
-    }
-    cells = {
-        "lowest_harm": "MIN(harm)",
-        "most_automated": winner("setting", "automation_rank"),
-        "automated_harm": winner("harm", "automation_rank"),
-        "review_all": "review_weight*decisions",
-        "tips": "IF(ISNUMBER(break_even),IF(break_even>0,1,0),0)",
-        "lighter": "IF(automated[0]>automated[1],setting[0],setting[1])",
-        "heavier": "IF(automated[0]>automated[1],setting[1],setting[0])",
-        "miss_winner": winner("setting", "miss_rank"),
-        "gap_now": "ROUND(harm_with_misses[0]-harm_with_misses[1],6)",
-        "gap_before": "ROUND(harm[0]-harm[1],6)",
-        "gap_slope": "wrong_weight*(wrong[0]-wrong[1])",
-    }
-    return [
-        *(Working(name, name, formula, rows, after=["harm"]) for name, formula in parts.items()),
-        *(Working(name, name, formula, rows, after=["harm_with_misses"]) for name, formula in missed.items()),
-        *(Working(name, name, formula, rows) for name, formula in columns.items()),
-        *(Working(name, name, formula, candidates) for name, formula in gated.items()),
-        *(Working(name, name, formula) for name, formula in cells.items()),
-    ]
-
-
-def rules(given: Inputs) -> list[Rule]:
-    rows = len(given.setting)
-    return [
-        common.at_most("automated", "decisions", "no setting can automate more decisions than there are"),
-        common.at_most("wrong", "automated", "wrong actions cannot outnumber automated ones"),
-        common.at_most("extra_automated", "decisions", "no setting can automate more decisions than there are"),
-        common.at_most("extra_wrong", "extra_automated", "wrong actions cannot outnumber automated ones"),
-        Rule(
-            "the model's errors must cover each setting's wrong actions, and the rest must fit among its reviews",
-            "SUMPRODUCT((model_errors<wrong)+(model_errors-wrong>decisions-automated))=0",
-            lambda g: all(
-                0 <= g.model_errors - w <= g.decisions - a for a, w in zip(g.automated, g.wrong, strict=True)
-            ),
-        ),
-        Rule(
-            "severe errors cannot outnumber wrong actions",
-            f"SUMPRODUCT(--(severe[:{rows}]>wrong))+SUMPRODUCT(--(severe[{rows}:]>extra_wrong))=0",
-            lambda g: all(severe <= wrong for severe, wrong in zip(g.severe, g.wrong + g.extra_wrong, strict=True)),
-        ),
-    ]
 
 
 def lesson(given: Inputs) -> Lesson:

@@ -76,6 +76,7 @@ def expected(given: Inputs) -> Answers:
         "missing_stamps": primary.missing,
         "in_time_total": primary.in_time,
         "counted_total": primary.counted,
+        "state": ["Closed" if one.closed else "Still open" for one in closures],
         "reopened_in_window": list(map(int, guardrail.reopened)),
         "reopen_rate": guardrail.rate,
         "still_open": guardrail.still_open,

@@ -90,14 +90,16 @@ def the_log(given: Inputs) -> Sheet:
         ),
         Step(
             "Mark each incident",
-            f"Give 1 when a counted incident had a response within the window, and 0 otherwise. "
-            f"Times are in days, so multiply their difference by {DAY_MINUTES}, and ROUND it to 3 places: exactly on "
-            "the window must count. A missing timestamp is a failure. The log is illustrative.",
+            'Give 1 when three things hold (use AND): the incident is counted, its response is not "", and its '
+            "minutes are within the window. For the minutes, multiply the difference of the two times by "
+            f"{DAY_MINUTES} and ROUND to 3 places, or a response exactly on the window may fail. The log is "
+            "illustrative.",
             [Table(log, len(given.arrived))],
         ),
         Step(
             "Compute the primary rate",
-            'With no counted incidents the rate is "undefined".',
+            'Divide the incidents in time by those counted; with none counted, it is "undefined". A missing timestamp '
+            'is a failure, and is also reported apart: count the counted rows whose response is "" (try COUNTIFS).',
             [
                 Task(
                     "primary_rate",
@@ -145,6 +147,7 @@ def the_release(given: Inputs) -> Sheet:
     closures = [
         Given("closed", "First closed", MAYBE_MOMENT, span=2),
         Given("reopened", "Reopened", MAYBE_MOMENT, span=2),
+        Computed("state", "State", 'IF(@closed="","Still open","Closed")', TEXT),
         Computed("reopened_in_window", "Inside the window", within, "0"),
     ]
     counts = [

@@ -91,7 +91,8 @@ def the_lake(given: Inputs) -> Sheet:
         Step(
             "Cast a net",
             'The net is meant for trout. Where you would divide by zero, show "undefined". F1 is 2 × '
-            "precision × recall ÷ (precision + recall). Then test your formulas: add trout, and land nothing.",
+            "precision × recall ÷ (precision + recall). To test your formulas, add trout to the lake; then set the "
+            "trout landed to 0, and the fish landed too. Put them back.",
             net,
         ),
         Step(
@@ -161,13 +162,13 @@ def the_suppliers(given: Inputs) -> Sheet:
     ]
     chart = Chart(
         "Precision against prevalence",
-        "line",
+        "bars",
         "prevalences",
         "Share of pairs that match",
         {"Precision": "curve_precision"},
         "Precision",
         "0%",
-        "A line of precision for each prevalence in the table to the left.",
+        "Bars of precision for each prevalence in the table to the left.",
         top=1.12,
         x_fmt=RATE.fmt,
     )
@@ -178,13 +179,15 @@ def the_suppliers(given: Inputs) -> Sheet:
         Step("Count the flags", "These are expected counts, so they need not be whole. Do not round them.", count),
         Step(
             "Change only the prevalence",
-            "Keep the detector as it is, and find its precision in each population.",
+            "Keep the detector as it is. Per pair, it finds share × recall, and wrongly flags (1 − share) × the "
+            "false-flag rate. Find its precision from those two.",
             [Table(curve, len(given.prevalences))],
             chart=chart,
         ),
         Step(
             "Choose a remedy",
-            "Try each in the inputs above, then put them back.",
+            "One remedy finds every match, for a recall of 100%. The other halves the false flags per non-match. Try "
+            "each in the inputs at the top, and put them back.",
             [
                 Choice(
                     "remedy",

@@ -118,8 +118,8 @@ def the_scorecard(given: Inputs) -> Sheet:
         ),
         Step(
             "Price the mistakes",
-            "The penalty is each miss at the miss cost, plus each false alarm at its cost. "
-            f"Try a false-alarm cost of {given.false_cost + 1:g} to test your formula.",
+            "The penalty is each miss at the miss cost, plus each false alarm at its cost. Escalations are the "
+            f"catches plus the false alarms. Try a false-alarm cost of {given.false_cost + 1:g} to test your formula.",
             [
                 Given("miss_cost", "Cost of a miss", WEIGHT),
                 Given("false_cost", "Cost of a false alarm", WEIGHT),
