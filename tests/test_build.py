@@ -2,7 +2,6 @@ import re
 import zipfile
 from dataclasses import replace
 from pathlib import Path
-from xml.etree.ElementTree import canonicalize
 
 import pytest
 
@@ -16,37 +15,19 @@ def files(folder):
 
 
 def content(path):
-    """The same with or without lxml, whatever the zlib."""
+    """Platforms differ in their zlib, and in the last digits of a stored value."""
     if path.suffix != ".xlsx":
         return path.read_bytes()
     with zipfile.ZipFile(path) as archive:
-        return {
-            name: canonicalize(
-                archive.read(name).decode(),
-                rewrite_prefixes=True,
-                exclude_attrs=["{http://www.w3.org/XML/1998/namespace}space"],
-            )
-            for name in archive.namelist()
-        }
-
-
-def rounded(parts):
-    """Platforms differ in the last digits of a stored value."""
-    if isinstance(parts, bytes):
-        return parts
-    return {
-        name: re.sub(r"\d\.\d{10,}(e-\d+)?", lambda match: f"{float(match[0]):.8g}", xml) for name, xml in parts.items()
-    }
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    digits = re.compile(r"\d\.\d{10,}(e-\d+)?")
+    return {name: digits.sub(lambda match: f"{float(match[0]):.8g}", xml) for name, xml in parts.items()}
 
 
 def test_the_committed_output_is_up_to_date(tmp_path):
     run("build", "--out", tmp_path)
     assert len(files(tmp_path)) == 2 * len(NAMES) + 2
-    stale = [
-        name
-        for name in files(tmp_path)
-        if rounded(content(tmp_path / name)) != rounded(content(ROOT / "output" / name))
-    ]
+    stale = [name for name in files(tmp_path) if content(tmp_path / name) != content(ROOT / "output" / name)]
     assert stale == [], "run labkit build, and commit output/"
 
 

@@ -6,7 +6,6 @@ import openpyxl
 import pytest
 
 from labkit.jobs.grade import handins
-from labkit.jobs.grade import run as grading
 from labkit.jobs.grade.identity import submitter
 from labkit.model.cells import Edition
 from labkit.sheets.read import MAX_FILE_BYTES, MAX_XML_BYTES
@@ -39,11 +38,13 @@ def grade(folder, files, *options):
     }, result.stdout
 
 
-def test_one_bad_file_never_costs_anothers_result(tmp_path, monkeypatch):
-    monkeypatch.setattr(grading, "SECONDS_PER_HAND_IN", 6)
+def test_one_bad_file_never_costs_anothers_result(tmp_path):
     good = hand_in()
     openpyxl.Workbook().save(tmp_path / "foreign.xlsx")
-    runaway = solved("evidence").formula("clean_needed", "SUMPRODUCT(--(ROW($X$1:$X$900000)>COLUMN($A$90:$XFD$90)))")
+    runaway = solved("evidence").type(clean_needed="=SUM(slow!B:B)")
+    slow = runaway.book.create_sheet("slow")
+    for row in range(1, 30_001):
+        slow.append([row, f"=SUMPRODUCT((A$1:A$30000>A{row})*A$1:A$30000)"])
     bad = {
         "empty.xlsx": b"",
         "cut.xlsx": good[:3000],
@@ -64,6 +65,7 @@ def test_one_bad_file_never_costs_anothers_result(tmp_path, monkeypatch):
     for name in bad:
         assert rows[name]["status"] == ("needs review" if name == "runaway.xlsx" else "unreadable")
         assert rows[name]["reason"] and rows[name]["points"] == ""
+    assert "limit of 10 seconds" in rows["runaway.xlsx"]["reason"]
     assert not list(tmp_path.parent.rglob("escape.xlsx"))
 
 

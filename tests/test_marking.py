@@ -96,6 +96,10 @@ def test_two_mistakes_in_a_chain_are_both_charged_and_a_blank_upstream_costs_not
     assert list(lost(solved("threshold-walk").type(acts=[None] * 5))) == ["acts"]
 
 
+def test_typing_over_a_supplied_formula_costs_nothing():
+    assert lost(solved("harm-table").type(reviewed=[100, None])) == {}
+
+
 def test_choices_are_marked_against_the_issued_inputs():
     filler = solved("harm-table").type(wrong_weight=20, may_ship=" strict ")
     assert lost(filler) == {}

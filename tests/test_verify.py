@@ -77,6 +77,13 @@ def test_what_cannot_be_verified_is_an_error(tmp_path):
     assert "good.xlsx" in result.stdout
 
 
+def test_a_workbook_with_thousands_of_added_formulas_is_refused(tmp_path):
+    filler = walk()
+    for _ in range(3000):
+        filler.book["F-beta"].append(["=1"])
+    assert "limit of 2,000 added formulas" in refusal("verify", filler.save(tmp_path / "walk.xlsx"))
+
+
 def test_a_lost_name_is_an_error(tmp_path):
     filler = walk()
     filler.book.defined_names["recall"].attr_text = "Walk!#REF!"

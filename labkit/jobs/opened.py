@@ -1,6 +1,6 @@
 """A labkit workbook read from a file, with the design that it was issued from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -73,7 +73,7 @@ class Opened:
         }
         return [at for offset, at in enumerate(cells) if offset in rows]
 
-    def require(self, names: Iterator[str] | list[str]) -> None:
+    def require(self, names: Iterable[str]) -> None:
         if lost := [name for name in names if name not in self.places]:
             raise WorkbookError(
                 f"has lost the cells named {lost[0]}, or their table has changed size; undo that, or start from a "

@@ -1,10 +1,11 @@
 """The re-evaluator: recalculate the formulas that are really in a file, and compare them with the library."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from labkit.errors import WorkbookError
 from labkit.jobs.opened import Opened
 from labkit.model.cells import Edition, Role
 from labkit.model.design import Columns
@@ -17,6 +18,7 @@ from labkit.sheets.engine import Engine, same_result
 from labkit.sheets.references import skeleton
 
 SAVED = "the saved inputs"
+MOST_ADDED_FORMULAS = 2000
 _WANDER_STEPS = 400
 _LONGEST_COLUMN_SHOWN = 20
 ValueAt = Callable[[Address], Value]
@@ -59,7 +61,12 @@ class Verification:
     """One workbook's comparison with the library."""
 
     def __init__(self, opened: Opened) -> None:
-        opened.require(list(opened.cells))
+        opened.require(opened.cells)
+        added = sum(bool(cell.formula) for cell in opened.book.cells.values()) - sum(map(len, opened.places.values()))
+        if added > MOST_ADDED_FORMULAS:  # The engine cannot be interrupted.
+            raise WorkbookError(
+                f"has more than the limit of {MOST_ADDED_FORMULAS:,} added formulas; move them to another file"
+            )
         self.opened, self.design, self.book, self.places = opened, opened.design, opened.book, opened.places
         self.worked = opened.stamp.edition is Edition.WORKED
         self.answers = {name: one for name, one in opened.cells.items() if one.role is Role.ANSWER and one.formulas}
@@ -181,7 +188,7 @@ class Verification:
         return first_per_cell(self._all_differences())
 
 
-def first_per_cell(differences: Iterator[Difference] | Sequence[Difference]) -> Iterator[Difference]:
+def first_per_cell(differences: Iterator[Difference]) -> Iterator[Difference]:
     seen = set()
     for difference in differences:
         if (key := (difference.sheet, difference.cell, difference.kind == "stale")) not in seen:

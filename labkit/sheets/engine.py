@@ -1,7 +1,6 @@
 """Recalculation, by formualizer. Nothing else imports it."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 
 import formualizer
 
@@ -19,7 +18,7 @@ _FAILURES = (
     ValueError,
 )
 UNREADABLE = CellError("#UNREADABLE!")
-"""The value of a formula that the engine cannot parse."""
+"""The value of a formula that the engine cannot parse or run."""
 
 
 class Engine:
@@ -53,18 +52,28 @@ class Engine:
             self._unreadable.add(at)
 
     def set_values(self, values: Iterable[tuple[Address, Value]]) -> None:
+        # Each call walks everything downstream, so a column goes in at once.
+        runs: list[tuple[Address, list[list[Value]]]] = []
+        following = None
         for at, value in values:
             if isinstance(value, CellError):
                 self.set_formula(at, f"={value}")
             elif at not in self._constants or self._constants[at] != value:
+                if at != following:
+                    runs.append((at, []))
+                runs[-1][1].append([value])
                 self._constants[at], self._stale = value, True
-                self._engine.set_value(*at, value)
+                following = at.sheet, at.row + 1, at.column
+        for top, column in runs:
+            self._engine.set_values_batch(*top, column)
 
     def value(self, at: Address) -> Value:
         if self._stale:
-            self._stale = False
-            with suppress(formualizer.ExcelEvaluationError):  # The cells concerned show the error.
+            try:
                 self._engine.evaluate_all()
+            except _FAILURES:  # What the cells hold now is left over from other inputs.
+                return UNREADABLE
+            self._stale = False
         value = self._engine.get_value(*at)
         if type(value) is dict:
             return CellError(_ERROR_CODES.get(value["kind"], f"#{value['kind'].upper()}!"))

@@ -18,7 +18,6 @@ from labkit.sheets.stamp import STAMP_NAME, Stamp
 WORKINGS = "Workings"
 _GAP, _CHART_WIDTH, _CHART_HEIGHT, _ROW = 10, 372, 300, 24
 _QUESTION_WIDTH, _CHOICE_WIDTH, _VALUE_WIDTH, _KEY_WIDTH = 330, 160, 80, 150
-_LONG_TABLE = 16
 _CHECK_TONES: dict[str, Tone] = {
     checks.CORRECT: "good",
     checks.HINT: "warn",
@@ -138,8 +137,9 @@ class _SheetLayout:
 
     def table(self, table: Table) -> None:
         column, tasks = 1, checks.table_tasks(table)
-        if table.rows > _LONG_TABLE:
-            self.page.repeated_row = self.row
+        self.page.repeated_row = self.row
+        # What a graded edition leaves out keeps its rows, so that addresses stay the same, but not their height.
+        self.page.heights |= dict.fromkeys(range(self.row, self.row + table.rows + 1), 2)
         for field in table.columns:
             if field.name in self.cells:
                 self.write(field.label, "header", column, field.span, "left" if format_of(field) == TEXT else "right")

@@ -61,7 +61,7 @@ class Page:
     """Rows at which a printed page may begin."""
     frozen_rows: int = 1
     repeated_row: int | None = None
-    """The heading of a table that runs over several printed pages."""
+    """The last table's heading, to repeat where a sheet's only step runs over several printed pages."""
 
     def width(self, column: int, span: int) -> int:
         return sum(self.widths[column - 1 : column - 1 + span])

@@ -100,13 +100,12 @@ def _set_up_printing(sheet: Any, page: Page) -> None:
     sheet.oddFooter.left.text, sheet.oddFooter.right.text = "&A", "Page &P of &N"
     last = max(page.heights)
     sheet.print_area = f"A1:{column_letters(len(page.widths))}{last}"
-    if page.repeated_row:
-        sheet.print_title_rows = f"{page.repeated_row}:{page.repeated_row}"
-        return
     room, start = _PRINTED_HEIGHT * max(1, sum(page.widths) / _PRINTED_WIDTH), 1
     if page.top(last + 1) < room * _SQUEEZE:
         sheet.page_setup.fitToHeight = 1
         return
+    if page.repeated_row and len(page.sections) == 1:
+        sheet.print_title_rows = f"{page.repeated_row}:{page.repeated_row}"
     for section, following in zip(page.sections, [*page.sections[1:], last + 1], strict=True):
         charts = [
             page.top(figure.corner.row) + figure.height

@@ -37,6 +37,7 @@ class FormulaJudge:
     def __init__(self, opened: Opened) -> None:
         self.opened, self.design, self.book, self.places = opened, opened.design, opened.book, opened.places
         self.tasks = [name for name in self.design.tasks if name in self.places]
+        self.intact = (opened.cells.keys() & self.design.fields.keys()) <= self.places.keys()
         self.owner = {at: name for name, cells in self.places.items() for at in cells}
         self.guards = {at for level in self.design.coverage for at in self.places.get(ok_name(level), ())}
         # Inputs are set and feedback is withheld, so the formulas behind either do not matter.
@@ -97,6 +98,16 @@ class FormulaJudge:
             return {at: reason for at, reason in found.items() if at in again}
         return found
 
+    def _prepare_for_probes(self) -> None:
+        """Withholds the feedback, opens the guards, and repairs any supplied formula that was typed over."""
+        self.engine.set_values(
+            (at, 1 if at in self.guards else None) for at in self.ends & {*self.loaded, *self.guards}
+        )
+        for name in self.places.keys() - self.tasks if self.intact else ():
+            for row, at in enumerate(self.places[name] if self._is_live(name) else ()):
+                if not self.book.at(at).formula:
+                    self.engine.set_formula(at, self.opened.model_formula(name, row))
+
     def _run(self, read: Mapping[str, list[Address]], supplied: Collection[str]) -> dict[str, Runs]:
         """The values of some cells in each trial, with the library's answers standing in for `supplied`."""
         runs: dict[str, Runs] = {name: [] for name in read}
@@ -144,7 +155,7 @@ class FormulaJudge:
         """For each failed task, the hint of the known mistake that behaves as it does in every trial."""
         scratch: dict[str, list[Address]] = {}
         candidates = [(name, mistake) for name in failed for mistake in self.design.tasks[name].mistakes]
-        if not candidates or self.opened.cells.keys() & self.design.fields.keys() - self.places.keys():
+        if not candidates or not self.intact:
             return {}
         for column, (name, mistake) in enumerate(candidates, 1):
             scratch[str(column)] = [Address(_SCRATCH, row + 1, column) for row in range(len(self.places[name]))]
@@ -222,7 +233,7 @@ class FormulaJudge:
         }
         own = Precedents(self.book, self.ends | {at for one in self.tasks if one != name for at in self.places[one]})
         written = [at for at in own.reach(cells).cells if self.owner.get(at, name) == name]
-        return trust.known_weakness(written, own, moments)
+        return trust.known_weakness(written, own, moments).removesuffix(f" ({cells[0]})")
 
     def marks(self) -> dict[str, Mark]:
         marks, disagreements = {}, self._disagreements()
@@ -234,9 +245,7 @@ class FormulaJudge:
                 marks[name] = self._mark(name, Outcome.WRONG, POINTS_AT_CHECKS)
             elif distrusted and not self._reads_checks(name):
                 marks[name] = self._mark(name, Outcome.REVIEW, distrusted[0])
-        self.engine.set_values(
-            (at, 1 if at in self.guards else None) for at in self.ends & {*self.loaded, *self.guards}
-        )
+        self._prepare_for_probes()
         failed = self._failures(set(self.tasks) - marks.keys())
         doubts = {name: "" if self._reads_checks(name) else self._doubt(name, runs) for name, runs in failed.items()}
         hints = self._known_mistakes(failed)
