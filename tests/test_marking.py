@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from openpyxl.workbook.defined_name import DefinedName
 
-from labkit.jobs.grade import formulas, trust
+from labkit.jobs.grade import diagnosis, trust
 from labkit.jobs.grade.marking import mark
 from labkit.jobs.grade.results import Outcome, Status
 from labkit.labs import NAMES
@@ -74,9 +74,9 @@ def test_feedback_gives_the_cell_the_formula_and_the_input_that_breaks_it():
 @pytest.mark.parametrize(
     ("change", "hint"),
     [
-        (lambda filler: filler.type(acts=[1, 1, 0, 0, 0]), formulas.NOT_A_FORMULA),
-        (lambda filler: filler.type(acts=[filler.cell("acts").value, None]), formulas.UNFILLED),
-        (lambda filler: filler.formula("acts", "@key_acts"), formulas.POINTS_AT_CHECKS),
+        (lambda filler: filler.type(acts=[1, 1, 0, 0, 0]), diagnosis.NOT_A_FORMULA),
+        (lambda filler: filler.type(acts=[filler.cell("acts").value, None]), diagnosis.UNFILLED),
+        (lambda filler: filler.formula("acts", "@key_acts"), diagnosis.POINTS_AT_CHECKS),
         (lambda filler: filler.formula("acts", "slide:IF(@scores>=threshold,1,0)"), checks.SLID),
         (lambda filler: filler.formula("acts", "IF(@scores>=0.9,1,0)"), 'does not follow "Threshold"'),
     ],

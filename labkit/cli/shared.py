@@ -38,6 +38,10 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             notice("Interrupted.")
             raise SystemExit(130) from None
+        except UnicodeEncodeError as error:
+            raise Refusal(
+                f"This system's locale cannot spell {error.object!a}. Set PYTHONUTF8=1, and try again."
+            ) from error
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -44,10 +44,8 @@ def _amount(value: float) -> str:
 
 def _figures(row: Assessment) -> str:
     seen = row.exposure
-    return (
-        f"harm {_amount(row.harm)}, with {seen.errors:,} errors in {seen.checked:,} and {seen.workload:,} cases for "
-        "people"
-    )
+    errors = f"{seen.errors:,} errors in {seen.checked:,}"
+    return f"harm {_amount(row.harm)}, with {errors} and {seen.workload:,} cases for people"
 
 
 def as_lines(given: Inputs, workbook: Path) -> list[str]:

@@ -51,8 +51,8 @@ def _aligned(test: dict[str, Cases], types: Sequence[str]) -> list[Cases]:
     known, tested = set(map(category, types)), {category(name): cases for name, cases in test.items()}
     if strangers := [name for name in test if category(name) not in known]:
         raise LabkitError(
-            f"The test file has the record type {strangers[0]!r}, which the first file lacks. Correct or remove those "
-            "rows."
+            f"The test file has the record type {strangers[0]!r}, which the first file lacks. "
+            "Correct or remove those rows."
         )
     return [tested.get(category(name)) or Cases(*[np.empty(0)] * 3) for name in types]
 

@@ -21,8 +21,7 @@ def _copies(data: bytes, verification: Verification, scenarios: Sequence[Scenari
     for sheet in workbook.worksheets:
         sheet._charts = []  # type: ignore[attr-defined]  # They hold no formulas, and are slow to load.
     for at, formula in verification.stand_ins.items():
-        if formula:
-            workbook[at.sheet].cell(at.row, at.column).value = formula
+        workbook[at.sheet].cell(at.row, at.column).value = formula
     for number, scenario in enumerate(scenarios):
         for at, value in verification.opened.writes(scenario.inputs):
             cell = workbook[at.sheet].cell(at.row, at.column)

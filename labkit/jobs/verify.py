@@ -44,10 +44,8 @@ class Difference:
             return f"{heading}\n    expected the formula {self.expected}, found {show(self.actual)}"
         inputs = "; ".join(f"{name} = {', '.join(map(show, values))}" for name, values in self.inputs.items())
         found = "but the stale value stored is" if self.kind == "stale" else f"but {self.engine} gives"
-        return (
-            f"{heading}\n    expected {show(self.expected)}, {found} {show(self.actual)}\n    with {self.scenario}: "
-            f"{inputs}"
-        )
+        values = f"expected {show(self.expected)}, {found} {show(self.actual)}"
+        return f"{heading}\n    {values}\n    with {self.scenario}: {inputs}"
 
 
 class Scenario(NamedTuple):
@@ -86,14 +84,15 @@ class Verification:
     def stand_ins(self) -> dict[Address, str]:
         """Model answers for an exercise's blank tasks and its choices, so that what they reveal is tried too."""
         return {
-            at: self.opened.model_formula(name, row) if self._can_stand_in(name) else ""
-            for name in ([] if self.worked else self.answers)
+            at: self.opened.model_formula(name, row)
+            for name in filter(self._can_stand_in, [] if self.worked else self.answers)
             for row, at in enumerate(self.places[name])
             if at not in self.book.cells or isinstance(self.design.fields[name], Choice)
         }
 
     def _can_stand_in(self, name: str) -> bool:
-        return self.opened.stamp.edition is Edition.EXERCISE or name in self.design.tasks
+        """A graded edition lacks the workings that a choice's model answer needs."""
+        return self.opened.stamp.edition is not Edition.GRADED or name in self.design.tasks
 
     def scenario(self, probe: Probe[Any]) -> Scenario:
         cells, design = self.opened.cells, self.design
@@ -105,7 +104,7 @@ class Verification:
             answers = design.answers(probe.inputs)
             expected = {name: answers[one.answer] for name, one in cells.items() if one.answer in answers}
             for name in self.answers:
-                if not (self.worked or self._can_stand_in(name)):
+                if not self._can_stand_in(name):
                     del expected[name]
         return Scenario(probe.label, design.columns(probe.inputs), expected)
 
@@ -176,8 +175,7 @@ class Verification:
                 unproven.append(difference)
         stale = list(self._stale())
         for at, formula in self.stand_ins.items():
-            if formula:
-                self.engine.set_formula(at, formula)
+            self.engine.set_formula(at, formula)
         yield from self._recalculated(self.scenarios())
         if edited_task:  # A task may be solved another way, but the probes were chosen for ours.
             yield from self._recalculated(map(self.scenario, wander(self.design, 0, _WANDER_STEPS)))

@@ -38,9 +38,9 @@ class Report:
         count = len(self.differences)
         lines = [f"FAIL  {self.file}: {count} difference{'s' * (count > 1)}"]
         lines += [f"  {difference}" for difference in self.differences[:_MOST_SHOWN]]
-        return "\n".join(
-            [*lines, f"  … and {count - _MOST_SHOWN} more; --json lists them all"][: len(lines) + (count > _MOST_SHOWN)]
-        )
+        if count > _MOST_SHOWN:
+            lines.append(f"  and {count - _MOST_SHOWN} more; --json lists them all")
+        return "\n".join(lines)
 
 
 def find_workbooks(paths: Sequence[Path]) -> list[Path]:

@@ -5,8 +5,9 @@ from itertools import cycle
 from random import Random
 from typing import Any, TypeVar, cast
 
-from labkit.model.fields import Mistake, Tone
-from labkit.model.lab import Rule
+from labkit.model.domains import FINE_PERCENT
+from labkit.model.fields import Mistake, Prediction, Task, Tone
+from labkit.model.lab import Rule, Step
 from labkit.model.values import as_column
 from labkit.numbers.gates import Verdict
 
@@ -20,6 +21,12 @@ VERDICT_TONES: dict[str, Tone] = {
     Verdict.NO_LIMIT: "quiet",
 }
 T = TypeVar("T")
+
+
+def predict(question: str, condition: str, after: Sequence[str] = ()) -> Step:
+    """The step that opens a lab: a yes-or-no guess, whose answer is yes when `condition` holds."""
+    guess = Prediction("prediction", question, ("Yes", "No"), f'IF({condition},"Yes","No")', after=after)
+    return Step("Predict", "Pick from the drop-down before you work anything out.", [guess])
 
 
 def share(part: str, whole: str) -> str:
@@ -42,12 +49,14 @@ def bound(errors: str, checked: str, confidence: str = "0.95") -> str:
     return f'IF({checked}=0,"undefined",IF({errors}={checked},1,BETAINV({confidence},{errors}+1,{checked}-{errors})))'
 
 
-def bound_mistakes(errors: str, checked: str) -> list[Mistake]:
-    return [
+def bound_task(name: str, label: str, errors: str, checked: str, *others: Mistake) -> Task:
+    mistakes = [
         Mistake(f"{errors}/{checked}", "That is the observed rate. The bound asks how high it could be."),
         Mistake(f"BETAINV(0.975,{errors}+1,{checked}-{errors})", "The bound is one-sided: use 0.95."),
         Mistake(f"BETAINV(0.95,{errors}+1,{checked})", "The last argument counts the cases that were right."),
     ]
+    hint = "Use BETAINV with this rate's own k and n."
+    return Task(name, label, bound(errors, checked), FINE_PERCENT, hint, [*mistakes, *others])
 
 
 def gate(errors: str, checked: str, upper: str, limit: str) -> str:

@@ -71,8 +71,8 @@ def read_class_list(path: Path) -> ClassList:
         ids = tuple(dict.fromkeys(person_id(cells[key]) for key in _IDS if cells.get(key)))
         if max(map(len, (name, *ids))) > _LONGEST_CELL:
             raise LabkitError(
-                f"{path}, row {index + 1}: a name or ID is over {_LONGEST_CELL} characters. Look for a stray quotation "
-                "mark."
+                f"{path}, row {index + 1}: a name or ID is over {_LONGEST_CELL} characters. "
+                "Look for a stray quotation mark."
             )
         if column_key(name + "".join(ids)) and fold(name) not in _NOT_PEOPLE and list(map(column_key, row)) != keys:
             people.append(Person(index, name or ids[0], ids))

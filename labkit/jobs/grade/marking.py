@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from labkit.errors import LabkitError, WorkbookError
-from labkit.jobs.grade.formulas import POINTS_AT_CHECKS, FormulaJudge
+from labkit.jobs.grade.diagnosis import POINTS_AT_CHECKS
+from labkit.jobs.grade.formulas import formula_marks
 from labkit.jobs.grade.precedents import Precedents
 from labkit.jobs.grade.results import Mark, Outcome, Result
 from labkit.jobs.opened import Opened
@@ -88,7 +89,7 @@ class _Marker:
                 yield Mark(goal.name, goal.label, Outcome.BLANK if untouched else Outcome.WRONG, hint=goal.hint)
 
     def marks(self) -> list[Mark]:
-        marks = FormulaJudge(self.opened).marks() | {mark.name: mark for mark in self.goals()}
+        marks = formula_marks(self.opened) | {mark.name: mark for mark in self.goals()}
         answers = self.design.answers(self.design.issued, sentences=False)
         for name, field in self.design.marked.items():
             if isinstance(field, Choice) and name in self.opened.places:

@@ -2,21 +2,16 @@
 
 from labkit import Verdict
 from labkit.labs import common
-from labkit.labs.common import NONE, VERDICT_TONES, beaten_by, winner
+from labkit.labs.common import NONE, VERDICT_TONES, beaten_by, bound_task, predict, winner
 from labkit.labs.evidence.answers import Inputs
 from labkit.model.domains import CASES, COUNT, FINE_PERCENT, NAME, PERCENT, RATE, WHOLE, Domain
-from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Prediction, Task, Working
+from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Task, Working
 from labkit.model.lab import Chart, Lesson, Sheet, Step, Table
 
 VERDICTS = (Verdict.PASSES, Verdict.OVER_LIMIT, Verdict.NOT_ENOUGH_EVIDENCE)
 # Inside these ranges the estimate in `checks_needed` is within one check of the exact answer.
 LIMIT = Domain("number", RATE.fmt, 0.0001, 0.2)
 FEW_ERRORS = Domain("whole", WHOLE, 0, 20)
-
-
-def bound_task(name: str, label: str, errors: str, checked: str, *others: Mistake) -> Task:
-    mistakes = [*common.bound_mistakes(errors, checked), *others]
-    return Task(name, label, common.bound(errors, checked), FINE_PERCENT, "Use BETAINV with this k and n.", mistakes)
 
 
 def no_errors(given: Inputs) -> Sheet:
@@ -62,18 +57,10 @@ def no_errors(given: Inputs) -> Sheet:
     ]
     last_errors = f"trial_errors[{len(given.trial_errors) - 1}]"
     steps = [
-        Step(
-            "Predict",
-            "Pick from the drop-down before you work anything out.",
-            [
-                Prediction(
-                    "prediction",
-                    f"{given.clean_checks[0]:,} checks find no error. Does that show that the rate is "
-                    f"within {RATE.show(given.limit)}?",
-                    ("Yes", "No"),
-                    'IF(clean_bound[0]<=limit,"Yes","No")',
-                ),
-            ],
+        predict(
+            f"{given.clean_checks[0]:,} checks find no error. Does that show that the rate is "
+            f"within {RATE.show(given.limit)}?",
+            "clean_bound[0]<=limit",
         ),
         Step(
             "Bound a clean sample",

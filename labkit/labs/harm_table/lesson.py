@@ -1,11 +1,11 @@
 """What the learner sees and does, sheet by sheet."""
 
 from labkit.labs import common
-from labkit.labs.common import FIRST_COLUMN_WIDE, NONE, VERDICT_TONES, share, winner
+from labkit.labs.common import FIRST_COLUMN_WIDE, NONE, VERDICT_TONES, bound_task, predict, share, winner
 from labkit.labs.harm_table.answers import CHOSEN, OUT, RUNNER_UP, Inputs
 from labkit.labs.harm_table.workings import rules, workings
-from labkit.model.domains import AMOUNT, CASES, COUNT, FINE_PERCENT, NAME, PERCENT, RATE, WEIGHT, WHOLE
-from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Prediction, Task
+from labkit.model.domains import AMOUNT, CASES, COUNT, NAME, PERCENT, RATE, WEIGHT, WHOLE
+from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Task
 from labkit.model.lab import Chart, Lesson, Sheet, Step, Table
 
 
@@ -76,18 +76,7 @@ def part_one(given: Inputs) -> Sheet:
         "A bar for each setting's harm, split into wrong actions and reviews.",
     )
     steps = [
-        Step(
-            "Predict",
-            "Pick from the drop-down before you work anything out.",
-            [
-                Prediction(
-                    "prediction",
-                    "Will the setting that automates most do the least harm?",
-                    ("Yes", "No"),
-                    'IF(least_harmful=most_automated,"Yes","No")',
-                ),
-            ],
-        ),
+        predict("Will the setting that automates most do the least harm?", "least_harmful=most_automated"),
         Step(
             "Weigh the harm",
             "Harm is each wrong action at the wrong weight, plus each review at the review weight. Write it in the "
@@ -228,10 +217,6 @@ def part_three(given: Inputs) -> Sheet:
     def both(column: str) -> list[str]:
         return [*(f"{column}[{row}]" for row in known), *(f"extra_{column}[{row}]" for row in extra)]
 
-    def bound_task(name: str, label: str, errors: str, other: Mistake) -> Task:
-        formula, mistakes = common.bound(errors, "@gate_automated"), common.bound_mistakes(errors, "@gate_automated")
-        return Task(name, label, formula, FINE_PERCENT, "Here n is the automated decisions.", [*mistakes, other])
-
     newcomers = [
         Given("extra_setting", "Setting", NAME),
         Given("extra_automated", "Automated", COUNT),
@@ -250,12 +235,14 @@ def part_three(given: Inputs) -> Sheet:
             "risk_bound",
             "Risk bound",
             "@gate_wrong",
+            "@gate_automated",
             Mistake("BETAINV(0.95,@gate_wrong+1,decisions-@gate_wrong)", "Only automated decisions count in n."),
         ),
         bound_task(
             "severe_bound",
             "Severe bound",
             "@severe",
+            "@gate_automated",
             Mistake("BETAINV(0.95,@severe+1,@gate_automated-@gate_wrong)", "Here k is the severe errors, both times."),
         ),
     ]

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from labkit import Release, Response
-from labkit.labs.common import FIRST_COLUMN_WIDE, at_most, share, zero_for_undefined
+from labkit.labs.common import FIRST_COLUMN_WIDE, at_most, predict, share, zero_for_undefined
 from labkit.labs.outcomes.answers import DAY_MINUTES, LIVE_TEST, Inputs
 from labkit.model.domains import BINARY, COUNT, MOMENT, PERCENT, RATE, WHOLE, Domain
-from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Prediction, Task, Working
+from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Task, Working
 from labkit.model.lab import Chart, Lesson, Rule, Sheet, Step, Table
 
 MAYBE_MOMENT = replace(MOMENT, optional=True)
@@ -52,18 +52,10 @@ def the_log(given: Inputs) -> Sheet:
     ]
     missing = 'SUMPRODUCT(counted*(answered=""))'
     steps = [
-        Step(
-            "Predict",
-            "Pick from the drop-down before you work anything out.",
-            [
-                Prediction(
-                    "prediction",
-                    "A new system answers more urgent incidents in time. Is that enough to release it?",
-                    ("Yes", "No"),
-                    '"No"',
-                    after=["release"],
-                ),
-            ],
+        predict(
+            "A new system answers more urgent incidents in time. Is that enough to release it?",
+            "1=0",
+            after=["release"],
         ),
         Step(
             "Fix the population and the period",

@@ -1,9 +1,9 @@
 """What the learner sees and does, sheet by sheet."""
 
-from labkit.labs.common import FIRST_COLUMN_WIDE, NONE, beaten_by, share, winner, zero_for_undefined
+from labkit.labs.common import FIRST_COLUMN_WIDE, NONE, beaten_by, predict, share, winner, zero_for_undefined
 from labkit.labs.scorecard.answers import Inputs
 from labkit.model.domains import AMOUNT, COUNT, NAME, PERCENT, WEIGHT, WHOLE
-from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Prediction, Task, Working
+from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Task, Working
 from labkit.model.lab import Chart, Lesson, Rule, Sheet, Step, Table
 
 CANDIDATES = ("=detector", NONE)
@@ -98,18 +98,7 @@ def the_scorecard(given: Inputs) -> Sheet:
         "A bar for each detector's penalty, split into misses and false alarms.",
     )
     steps = [
-        Step(
-            "Predict",
-            "Pick from the drop-down before you work anything out.",
-            [
-                Prediction(
-                    "prediction",
-                    "Will the most accurate detector have the lowest penalty?",
-                    ("Yes", "No"),
-                    'IF(most_accurate=cheapest,"Yes","No")',
-                ),
-            ],
-        ),
+        predict("Will the most accurate detector have the lowest penalty?", "most_accurate=cheapest"),
         Step(
             "Score each detector",
             "Fill the first blue row from the counts, then fill down. Where you would divide by "

@@ -1,10 +1,10 @@
 """What the learner sees and does, sheet by sheet."""
 
-from labkit.labs.common import NONE, share, winner, zero_for_undefined
+from labkit.labs.common import NONE, predict, share, winner, zero_for_undefined
 from labkit.labs.threshold_walk.answers import OUTCOMES, Inputs
 from labkit.labs.threshold_walk.workings import workings
 from labkit.model.domains import BINARY, PERCENT, SCORE, Domain
-from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Prediction, Task
+from labkit.model.fields import TEXT, Choice, Computed, Explain, Finding, Given, Mistake, Task
 from labkit.model.lab import Chart, Lesson, Sheet, Step, Table
 from labkit.numbers.walk import USUAL_DEFAULT
 
@@ -277,18 +277,12 @@ def f_beta(given: Inputs) -> Step:
 
 
 def lesson(given: Inputs) -> Lesson:
-    predict = Prediction(
-        "prediction",
-        "On these emails, can a lower threshold give a higher precision?",
-        ("Yes", "No"),
-        'IF(SUM(rises)>0,"Yes","No")',
-    )
     scenario = (
         f"A model has scored {len(given.scores)} emails for being a delay notice, and we know which really are (1) and "
         "which are not (0). Precision asks how often its yes is right; recall asks how many of the real delays it "
         "finds."
     )
-    steps = [Step("Predict", "Pick from the drop-down before you work anything out.", [predict])]
+    steps = [predict("On these emails, can a lower threshold give a higher precision?", "SUM(rises)>0")]
     return Lesson(
         [
             Sheet("Walk", "Walk the threshold", scenario, [*steps, *one_threshold(given), *the_walk(given)]),
