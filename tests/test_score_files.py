@@ -43,6 +43,12 @@ def test_the_same_result_however_it_was_saved(tmp_path, text, encoding):
     assert contents(read(tmp_path, text, encoding, by="type")) == WANTED
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("name", ["°C", "ÀÉÎ", "€5", "ß"])
+def test_a_short_file_with_one_odd_character(tmp_path, name, encoding):
+    assert read(tmp_path, f"score;label;type\n0,5;1;{name}\n", encoding, by="type").types == [name]
+
+
 def test_xlsx_with_a_title_and_a_cover_sheet(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = "About these scores"

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from labkit.errors import LabkitError
 from labkit.tables.grid import HeaderScore, Row, csv_rows, is_workbook, sheet_rows, text_header
-from labkit.tables.text import encoding_of, refuse_larger
+from labkit.tables.text import UTF_8, encoding_of, refuse_larger
 
 MOST_BYTES = 4 * 2**30
 _BLOCK_BYTES, _SAMPLE_BYTES, _ROWS_PER_BATCH = 4 * 2**20, 2**18, 50_000
@@ -56,12 +56,13 @@ class LargeTable:
         if is_workbook(path):
             self.header, self.sheet = sheet_rows(path, score)
             return
-        self.encoding = encoding_of(_telling_sample(path), path)
+        sample = _telling_sample(path)
+        self.encoding = encoding_of(sample, path) if sample else UTF_8
         with self._text() as file:
             self.header = text_header(file.read(_SAMPLE_BYTES), score, path)
 
     def _text(self) -> io.TextIOWrapper:
-        return self.path.open(encoding=self.encoding.replace("utf_8", "utf_8_sig"), errors="replace", newline="")
+        return self.path.open(encoding=self.encoding, errors="replace", newline="")
 
     def batches(self, wanted: Sequence[int], *, careful: bool) -> Iterator[Batch]:
         if self.sheet:
@@ -98,7 +99,7 @@ class LargeTable:
             column_names=names,
             skip_rows_after_names=self.header.index + 1,
             block_size=_BLOCK_BYTES,
-            encoding="utf8" if self.encoding in ("utf_8", "ascii") else self.encoding,
+            encoding="utf8" if self.encoding == UTF_8 else self.encoding,
         )
         parsing = pyarrow.csv.ParseOptions(
             delimiter=self.header.separator, newlines_in_values=True, ignore_empty_lines=False

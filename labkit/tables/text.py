@@ -7,18 +7,20 @@ from pathlib import Path
 
 from labkit.errors import LabkitError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+UTF_8 = "utf-8-sig"
+_CODECS = {"utf-8": UTF_8, "utf-16le": "utf-16", "utf-16be": "utf-16", "windows-1252": "cp1252"}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff\ufffe\uffff]")
 _RATE = re.compile(r"(\d*[.,]?\d+(?:[eE][+-]?\d{1,2})?)\s*(%?)")
 
 
 def encoding_of(sample: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    best = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if best is None:
+    # A byte-order mark, else the first of these that fits. Statistical detectors misread short files.
+    encoding = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"
+    if encoding not in _CODECS:
         raise LabkitError(f"{path} is not a text file that labkit can read. Save it as CSV UTF-8.")
-    return best.encoding
+    return _CODECS[encoding]
 
 
 def refuse_larger(path: Path, most_bytes: int) -> None:
@@ -31,7 +33,7 @@ def refuse_larger(path: Path, most_bytes: int) -> None:
 def read_text(path: Path, most_bytes: int) -> str:
     refuse_larger(path, most_bytes)
     data = path.read_bytes()
-    return data.decode(encoding_of(data, path)).removeprefix("\ufeff")
+    return data.decode(encoding_of(data, path), errors="replace")
 
 
 def plain_text(text: str) -> str:

@@ -16,7 +16,7 @@ from labkit.tables.people import Person, person_id, read_class_list
 from labkit.tables.text import column_key, fold, to_rate
 
 _CANVAS_TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$")
-_ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)\s*$")
+_ASSIGNMENT_ID = re.compile(r"\W\d+[)\uff09]\s*$")
 
 
 @dataclass
