@@ -5,7 +5,7 @@ import pytest
 from labkit.jobs.course_file import read_course
 from labkit.jobs.grade.marking import mark
 from labkit.sheets.stamp import FORMAT_VERSION
-from tests.helpers import ROOT, Filler, refusal, run, workbook
+from tests.helpers import ROOT, edit_part, refusal, run, workbook
 
 FORMATS = [ROOT / "tests" / "stored" / f"format-{version}" for version in range(1, FORMAT_VERSION + 1)]
 
@@ -18,9 +18,11 @@ def test_stored_files_load_verify_and_earn_their_marks(folder):
     assert results and all(result.points == result.max_points > 0 for result in results)
 
 
-def test_a_newer_format_and_a_damaged_stamp_are_refused(tmp_path):
-    newer = Filler(workbook("evidence")).type(labkit_stamp=f"labkit format {FORMAT_VERSION + 1}")
-    assert "upgrade labkit" in refusal("verify", newer.save(tmp_path / "newer.xlsx"))
-    damaged = Filler(workbook("evidence"))
-    damaged.cell("labkit_stamp", 2).value = "{}"
-    assert "Workings sheet" in refusal("verify", damaged.save(tmp_path / "damaged.xlsx"))
+@pytest.mark.parametrize(
+    ("stamped", "altered", "message"),
+    [(f"labkit format {FORMAT_VERSION}", "labkit format 99", "upgrade labkit"), ("980", "981", "Workings sheet")],
+)
+def test_a_newer_format_and_a_damaged_stamp_are_refused(tmp_path, stamped, altered, message):
+    data = edit_part(workbook("evidence"), "xl/worksheets/sheet3.xml", lambda xml: xml.replace(stamped, altered))
+    (tmp_path / "lab.xlsx").write_bytes(data)
+    assert message in refusal("verify", tmp_path / "lab.xlsx")

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import sys
 import time
@@ -27,6 +28,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads is slow, and nothing here needs them.
         os.environ.setdefault("OPENPYXL_LXML", "False")  # The same bytes, whether or not lxml is installed.
+        logging.getLogger("bs4").setLevel(logging.ERROR)  # Its warnings are about files that we go on to refuse.
         ctx.call_on_close(gc.freeze)  # Spares a last, slow collection as the process ends.
         gc.set_threshold(50_000)  # Workbooks are many small objects and few cycles.
         if isinstance(sys.stdout, io.TextIOWrapper):

@@ -17,8 +17,9 @@ def encoding_of(sample: bytes, path: Path) -> str:
     from bs4.dammit import UnicodeDammit
 
     # A byte-order mark, else the first of these that fits. Statistical detectors misread short files.
-    encoding = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"
-    if encoding not in _CODECS:
+    reading = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"])
+    encoding = reading.original_encoding or "utf-8"
+    if encoding not in _CODECS or reading.contains_replacement_characters:
         raise LabkitError(f"{path} is not a text file that labkit can read. Save it as CSV UTF-8.")
     return _CODECS[encoding]
 
@@ -33,7 +34,7 @@ def refuse_larger(path: Path, most_bytes: int) -> None:
 def read_text(path: Path, most_bytes: int) -> str:
     refuse_larger(path, most_bytes)
     data = path.read_bytes()
-    return data.decode(encoding_of(data, path), errors="replace")
+    return data.decode(encoding_of(data, path))
 
 
 def plain_text(text: str) -> str:
