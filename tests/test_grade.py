@@ -147,6 +147,16 @@ def test_a_named_column_and_learners_known_only_by_their_workbooks(tmp_path):
     assert "Did you mean" in refusal("grade", tmp_path / "download.zip", *options, "Quizz 2")
 
 
+def test_a_canvas_export_with_names_split(tmp_path):
+    export = (
+        "LastName,FirstName,ID,Section,Evidence (10)\n    Points Possible,,,,8\nSample,Sam,12,A,\nStudent,Test,99,A,\n"
+    )
+    (tmp_path / "canvas.csv").write_text(export)
+    _, printed = grade(tmp_path, {"a.xlsx": hand_in(SAM)}, "--gradebook", tmp_path / "canvas.csv")
+    assert read_csv(tmp_path / "marks" / "gradebook-filled.csv")[1]["Evidence (10)"] == "8"
+    assert "No hand-in" not in printed
+
+
 def test_a_moodle_worksheet(tmp_path):
     sheet = (
         "Identifier;Full name;Grade;Maximum Grade;Last modified (grade)\nParticipant 71;Zoé Exemple;;100,00;-\n"

@@ -56,8 +56,7 @@ class LargeTable:
         if is_workbook(path):
             self.header, self.sheet = sheet_rows(path, score)
             return
-        sample = _telling_sample(path)
-        self.encoding = encoding_of(sample, path) if sample else UTF_8
+        self.encoding = encoding_of(_telling_sample(path), path)
         with self._text() as file:
             self.header = text_header(file.read(_SAMPLE_BYTES), score, path)
 

@@ -14,6 +14,8 @@ _RATE = re.compile(r"(\d*[.,]?\d+(?:[eE][+-]?\d{1,2})?)\s*(%?)")
 
 
 def encoding_of(sample: bytes, path: Path) -> str:
+    if not sample:
+        return UTF_8
     from bs4.dammit import UnicodeDammit
 
     # A byte-order mark, else the first of these that fits. Statistical detectors misread short files.

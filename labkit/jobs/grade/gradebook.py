@@ -34,7 +34,8 @@ class Gradebook:
         self.rows = export.rows[export.header.index :]
         self.header = self.rows[0]
         self.moodle = export.column("identifier") is not None and export.column("grade") is not None
-        if not self.moodle and None in (export.column("student"), export.column("id")):
+        keys = set(map(column_key, self.header))
+        if not (self.moodle or ("id" in keys and keys & {"student", "lastname"})):
             raise LabkitError(
                 f"{path} is neither a Canvas gradebook (columns Student and ID) nor a Moodle offline grading worksheet "
                 "(columns Identifier and Grade). Export it again, with the site in English."
