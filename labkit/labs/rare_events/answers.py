@@ -73,6 +73,9 @@ def probes(given: Inputs) -> Iterator[Probe[Inputs]]:
     yield Probe("no positives", Inputs(0, 60, 0, 0, 80, 0, 0, 400, 0, 0.5, 0.1, cycled((0, 1), rows)))
     even = Inputs(6, 6, 6, 3, 8, 4, 2, 400, 0.5, 0.25, 0.25, (0.5,) * rows)
     yield Probe("as many false flags as matches found", even)
+    for pattern in ((1,), (1, 0.5), (0.5, 1)):
+        blind = replace(even, match_recall=0, prevalences=cycled(pattern, rows))
+        yield Probe("no flags where every pair matches", blind, marks=False)
 
 
 def vary(given: Inputs, random: Random) -> Inputs:
