@@ -229,6 +229,7 @@ def test_a_changed_workbook_needs_force(tmp_path):
         (["--example", "--wrong-weight", "1,000"], "not a weight"),
         (["--example", "--kind", "safety-net", "--wrong-weight", "3"], "--wrong-weight does not apply"),
         (["--example", "--thresholds", "0.9;0.8"], "commas"),
+        (["--example", "--thresholds", "0,9"], "decimal commas"),
         (["a.csv", "--severe-limit", "1%"], "needs --severe"),
         (["a.csv", "--out", "a.csv"], "must end in .xlsx"),
     ],

@@ -3,6 +3,7 @@
 import filecmp
 import json
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ def _number(low: float, high: float, wanted: str) -> Callable[[str], float]:
 
 
 def _thresholds(text: str) -> list[float]:
+    if re.fullmatch(r"0,\d+(,0,\d+)*", text):
+        raise click.BadParameter(f"{text!r} may have decimal commas. Write each threshold with a point, as in 0.9,0.8.")
     cuts = []
     for part in text.split(","):
         size = to_rate(part.strip().removeprefix("-"))
