@@ -1,6 +1,7 @@
 """Renders our Jinja2 templates, or an instructor's versions of them."""
 
 import traceback
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
@@ -36,8 +37,6 @@ def render(template: str, overrides: Path | None, /, **context: object) -> str:
 
 def check_overrides(folder: Path) -> None:
     """A misnamed override would be ignored without a word, so refuse one that comes close to a name of ours."""
-    from difflib import get_close_matches
-
     ours = [name for name in jinja2.PackageLoader("labkit_templates", "").list_templates() if name.endswith(".j2")]
     for file in folder.iterdir():
         if file.name not in ours and (meant := get_close_matches(file.name.lower(), ours, n=1, cutoff=0.85)):

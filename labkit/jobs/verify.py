@@ -1,6 +1,6 @@
 """The re-evaluator: recalculate the formulas that are really in a file, and compare them with the library."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from labkit.model.lab import Probe
 from labkit.model.scenarios import bad_inputs, wander
 from labkit.model.values import Value, agrees, show
 from labkit.sheets.address import Address
+from labkit.sheets.book import ValueAt
 from labkit.sheets.engine import Engine, same_result
 from labkit.sheets.references import skeleton
 
@@ -21,7 +22,6 @@ SAVED = "the saved inputs"
 MOST_ADDED_FORMULAS = 2000
 _WANDER_STEPS = 400
 _LONGEST_COLUMN_SHOWN = 20
-ValueAt = Callable[[Address], Value]
 
 
 @dataclass(frozen=True)

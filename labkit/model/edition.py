@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from labkit.model.cells import Cells, Edition, Role
 from labkit.model.checks import all_done, check_cells, key_name, keys
 from labkit.model.design import Design, formulas_of
-from labkit.model.fields import Choice, Computed, Explain, Field, Finding, Given, Goal, Task, Working
+from labkit.model.fields import Choice, Computed, Explain, Field, Finding, Given, Task, Working
 from labkit.model.formula import literal, rename
 from labkit.model.guards import INPUTS_OK, guard_cells, guarded, ok_name
 from labkit.model.lab import Chart, charts_of
@@ -88,8 +88,6 @@ def _all_cells(design: Design, edition: Edition) -> Iterator[Cells]:
             yield _answer(design, field, truth)
         elif isinstance(field, Computed | Working | Finding):
             yield from _supplied(design, field, truth)
-        else:
-            assert isinstance(field, Goal)
         if isinstance(field, Choice):
             yield _options(design, field)
     yield from guard_cells(design)

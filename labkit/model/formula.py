@@ -10,7 +10,8 @@ from typing import NamedTuple
 from labkit.model.values import Value, as_text
 from labkit.numbers.require import is_number
 
-_TOKEN = re.compile(r'"(?:[^"]|"")*"|(@?)\b([a-z][a-z0-9_]*)(?:\[(-?\d*)(:?)(-?\d*)\])?')
+STRING_PATTERN = r'"(?:[^"]|"")*"'
+_TOKEN = re.compile(rf"{STRING_PATTERN}|(@?)\b([a-z][a-z0-9_]*)(?:\[(-?\d*)(:?)(-?\d*)\])?")
 _LONGEST_LITERAL = 250
 # Added before rounding, so that every application takes an exact half the same way.
 _NUDGE = 1e-9

@@ -37,13 +37,13 @@ def as_column(value: Value | Sequence[Value]) -> tuple[Value, ...]:
     return tuple(value) if isinstance(value, tuple | list) else (cast(Value, value),)
 
 
-def agrees(actual: Value, expected: Value, tolerance: float = RELATIVE_TOLERANCE) -> bool:
+def agrees(actual: Value, expected: Value) -> bool:
     """Whether two cells show the same thing, whatever the locale did to numbers inside a sentence."""
     if actual == expected:
         return True
     if isinstance(actual, int | float) and isinstance(expected, int | float):
         # A count is exact: in millions of cases, a relative tolerance would hide a lost one.
-        allowed = 1e-6 if isinstance(expected, int) else tolerance * abs(expected) + ABSOLUTE_TOLERANCE
+        allowed = 1e-6 if isinstance(expected, int) else RELATIVE_TOLERANCE * abs(expected) + ABSOLUTE_TOLERANCE
         return abs(actual - expected) <= allowed
     if isinstance(actual, str) and isinstance(expected, str):
         return _DIGIT_SEPARATORS.sub("", actual) == _DIGIT_SEPARATORS.sub("", expected)

@@ -1,5 +1,6 @@
 """A workbook's contents: formulas, stored values and defined names."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ class Cell(NamedTuple):
 
 
 EMPTY = Cell()
+ValueAt = Callable[[Address], Value]
 
 
 @dataclass

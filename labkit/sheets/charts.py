@@ -1,6 +1,5 @@
 """Native charts. Every option is set, because Excel and LibreOffice fill in different defaults."""
 
-from collections.abc import Callable
 from typing import Any
 
 from openpyxl.chart import BarChart, LineChart, ScatterChart
@@ -16,15 +15,14 @@ from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphPrope
 
 from labkit.model.edition import feed_name
 from labkit.model.lab import Chart
-from labkit.model.values import Value
 from labkit.numbers.require import is_number
 from labkit.sheets.address import Address, Places, reference
+from labkit.sheets.book import ValueAt
 from labkit.sheets.page import Figure
 from labkit.sheets.theme import GREY, INK, NAVY, RULE, SERIES_COLOURS
 
 _CENTIMETRES_PER_PIXEL = 2.54 / 96
 _MOST_LABELLED_POINTS = 9
-ValueAt = Callable[[Address], Value]
 
 
 def _lettering(size: int, ink: str, *, bold: bool = False, text: str | None = None) -> RichText:

@@ -3,11 +3,12 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from html import escape
 
 from labkit.model.values import CellError, Value
 from labkit.sheets.address import Address, column_number
+from labkit.sheets.book import ValueAt
 from labkit.sheets.page import Page
 
 _FORMULA_CELL = re.compile(r'<c r="([A-Z]+)(\d+)"([^>]*)>(<f>[^<]*</f>)<v(?: ?/>|></v>)')
@@ -30,7 +31,7 @@ def _stored(value: Value) -> tuple[str, str]:
     return (' t="b"' if isinstance(value, bool) else ""), f"{value or 0:.16g}"
 
 
-def _with_values(xml: str, sheet: str, value_at: Callable[[Address], Value]) -> str:
+def _with_values(xml: str, sheet: str, value_at: ValueAt) -> str:
     def store(match: re.Match[str]) -> str:
         letters, row, style, formula = match.groups()
         kind, text = _stored(value_at(Address(sheet, int(row), column_number(letters))))
@@ -50,7 +51,7 @@ def _with_chart_fixes(xml: str) -> str:
     return xml.replace("</chart>", f"{_NA_AS_GAP}</chart>")
 
 
-def finish(saved: bytes, pages: Sequence[Page], value_at: Callable[[Address], Value]) -> bytes:
+def finish(saved: bytes, pages: Sequence[Page], value_at: ValueAt) -> bytes:
     """Store each formula's value, give charts their alt text, and take the clock out of the file."""
     illustrated = [page for page in pages if page.figures]
     result = io.BytesIO()

@@ -32,6 +32,11 @@ def refuse_oversized(size: int) -> None:
         raise WorkbookError(f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MB; remove pictures or pasted data")
 
 
+def refuse_oversized_xml(size: int) -> None:
+    if size > MAX_XML_BYTES:
+        raise WorkbookError(f"unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MB; remove unused rows")
+
+
 def read_file(path: Path) -> bytes:
     refuse_oversized(path.stat().st_size)
     return path.read_bytes()
@@ -59,13 +64,12 @@ def _text(element: Element) -> str:
 
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.archive, self.allowance = archive, MAX_XML_BYTES
+        self.archive, self.unpacked = archive, 0
         self.strings: list[str] = []
 
     def xml(self, part: str) -> Element:
-        self.allowance -= self.archive.getinfo(part).file_size
-        if self.allowance < 0:
-            raise WorkbookError(f"unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MB; remove unused rows")
+        self.unpacked += self.archive.getinfo(part).file_size
+        refuse_oversized_xml(self.unpacked)
         return ElementTree.fromstring(self.archive.read(part))
 
     def book(self) -> Book:

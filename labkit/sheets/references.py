@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from labkit.model.formula import STRING_PATTERN
 from labkit.sheets.address import AREA_PATTERN, SHEET_PATTERN, Address, Area, quote, reference, unquote
 from labkit.sheets.book import Book
 
-_STRING = r'"(?:[^"]|"")*"'
 _TOKEN = re.compile(
-    rf"{_STRING}|#[A-Z/0]+[!?]?|(?P<function>[\w.]+)\(|(?P<mark>[(),{{}}])"
+    rf"{STRING_PATTERN}|#[A-Z/0]+[!?]?|(?P<function>[\w.]+)\(|(?P<mark>[(),{{}}])"
     rf"|(?:(?P<sheet>{SHEET_PATTERN})!)?(?:(?P<area>{AREA_PATTERN})(?![\w.(\[])|(?P<name>[^\W\d][\w.]*))"
     r"|[\d.]+(?:E[+-]?\d+)?"
 )
@@ -128,7 +128,7 @@ def with_addresses(formula: str, book: Book, at: Address, *, array: bool, depth:
 
 def skeleton(formula: str, book: Book, at: Address) -> list[object]:
     """A formula's structure, the same however an application spells it. The wording of messages is left out."""
-    text = re.sub(_STRING, lambda match: '""' if match[0] == '""' else '"."', formula)
+    text = re.sub(STRING_PATTERN, lambda match: '""' if match[0] == '""' else '"."', formula)
     text, parts = with_addresses(text, book, at, array=True), list[object]()
     position = 0
     for token in tokens(text, at.sheet):

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from labkit.errors import LabkitError, WorkbookError
 from labkit.sheets.libreoffice import convert, find_soffice
-from labkit.sheets.read import DAMAGE, MAX_XML_BYTES, read_file, refuse_oversized
+from labkit.sheets.read import DAMAGE, read_file, refuse_oversized, refuse_oversized_xml
 
 MOST_HAND_INS = 20_000
 _MOST_IN_A_LEARNERS_ZIP = 50
@@ -117,8 +117,7 @@ def _safe_to_convert(data: bytes) -> bytes:
             size = sum(entry.file_size for entry in archive.infolist() if entry.filename.endswith(".xml"))
     except DAMAGE as error:
         raise WorkbookError("is empty, damaged or not an .ods workbook; save it again as .xlsx") from error
-    if size > MAX_XML_BYTES:
-        raise WorkbookError(f"unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MB; remove unused rows")
+    refuse_oversized_xml(size)
     return data
 
 

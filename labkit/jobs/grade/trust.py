@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from labkit.jobs.grade.precedents import Precedents
+from labkit.model.formula import STRING_PATTERN
 from labkit.model.values import show
 from labkit.sheets.address import Address
 from labkit.sheets.book import Book
@@ -18,7 +19,6 @@ _TAKES_RANGES = {
 TRUSTED_FUNCTIONS = _TAKES_RANGES | ONE_VALUE_FUNCTIONS | {"CHOOSE", "FALSE", "GESTEP", "N", "NA", "SIGN", "TRUE"}
 """Those on which the tests compare the engine with LibreOffice."""
 HIDDEN_REFERENCES = ("INDIRECT", "OFFSET")
-_STRINGS = re.compile(r'"(?:[^"]|"")*"')
 
 
 def _misreads_range(calls: Sequence[Call], *, array: bool) -> bool:
@@ -33,7 +33,7 @@ def _misreads_range(calls: Sequence[Call], *, array: bool) -> bool:
 
 def _weakness(at: Address, precedents: Precedents, moments: Collection[Address]) -> str:
     cell, found = precedents.book.at(at), precedents.tokens(at)
-    text, functions = _STRINGS.sub("", cell.formula), [token.function for token in found if token.function]
+    text, functions = re.sub(STRING_PATTERN, "", cell.formula), [token.function for token in found if token.function]
     if "[" in text:
         return "it refers to a table or to another file, which the engine cannot follow"
     for function in functions:
