@@ -16,8 +16,9 @@ from labkit.model.cells import Edition
 from labkit.model.scenarios import stock
 from labkit.model.words import Words, key_of
 from labkit.sheets import engine
+from labkit.sheets.address import Address, Area
 from labkit.sheets.as_is import as_is
-from labkit.sheets.book import Cell
+from labkit.sheets.book import Book, Cell
 from labkit.sheets.copies import Copies
 from labkit.sheets.engine import Engine
 from labkit.sheets.read import read_book
@@ -174,3 +175,21 @@ def test_a_formula_taken_as_it_is_gives_what_its_rewritten_form_gives(lab, monke
         for one in (quick, rewritten):
             one.set_values(opened.writes(trial.inputs))
         assert [text for at, text in formulas.items() if quick.value(at) != rewritten.value(at)] == []
+
+
+@pytest.mark.parametrize(
+    ("formula", "result", "untouched"),
+    [
+        ("=SUM(IF(A1:A3>1,A1:A3,0))", 5, True),
+        ("=MAX(IFERROR(6/(A1:A3-1),0))", 6, True),
+        ("=IF(A1=1,SUM(IF(A1:A3>2,10,1)),0)", 12, True),
+        ("=SUM(IF(A1:A3>1,ROUND(A1:A3/2,0),0))", 3, False),
+        ("=SUM(ABS(IF(A1:A3>1,-1,2)))", 4, False),
+        ("=IF(A1:A3>1,7,8)", 8, False),
+    ],
+)
+def test_an_array_formula_in_one_cell_is_rewritten_only_where_the_engine_needs_that(formula, result, untouched):
+    at = Address("S", 2, 2)
+    cells = {Address("S", row, 1): Cell(row) for row in (1, 2, 3)}
+    book = Book(["S"], cells | {at: Cell(None, formula, Area("S", 2, 2, 2, 2))})
+    assert (Engine(book).value(at), bool(as_is(formula, book.scope, at, True))) == (result, untouched)

@@ -18,7 +18,7 @@ from labkit.model.design import Design
 from labkit.sheets.stamp import Learner
 from labkit.system.files import Delivery, delivering
 from labkit.system.seal import is_untouched
-from labkit.system.workers import Progress, can_fork, in_parallel
+from labkit.system.workers import Progress, can_fork, results_of
 from labkit.verify.guarantees import require_sound
 from labkit.verify.opened import Opened
 from labkit.verify.verified import verified_copies, verified_workbook
@@ -131,11 +131,9 @@ def _deliver_to_class(order: Order, route: Route, delivery: Delivery, progress: 
     # By number, so that not even the order of the zip's entries follows the class list.
     people = sorted(((one, route.numbers.get(one, "")) for one in route.roster.learners), key=lambda pair: pair[1])
     work = partial(_personal_files, order)
-    results = in_parallel(work, people) if len(people) >= _FEWEST_FOR_WORKERS else map(work, people)
+    results = results_of(work, people) if len(people) >= _FEWEST_FOR_WORKERS else map(work, people)
     with delivery.archive(route.archive) as add:
         for done, ((learner, _), files) in enumerate(zip(people, results, strict=True), 1):
-            if isinstance(files, Exception):
-                raise files
             for name, data in files.in_folder.items():
                 delivery.add(_folder(learner) / name, data)
             for name, data in files.in_zip.items():
@@ -154,9 +152,7 @@ def _both_editions(order: Order, lab: str) -> dict[Path, bytes]:
 
 def _deliver_to_anyone(order: Order, designs: Sequence[Design], delivery: Delivery) -> None:
     work, files = partial(_both_editions, order), dict[Path, bytes]()
-    for pair in in_parallel(work, order.labs) if can_fork() and len(designs) > 1 else map(work, order.labs):
-        if isinstance(pair, Exception):
-            raise pair
+    for pair in results_of(work, order.labs) if can_fork() and len(designs) > 1 else map(work, order.labs):
         files |= pair
     files[GUIDE] = _guide(order, designs, variants=False)
     files[Path("learner", HANDOUT)] = _handout(order, _with_kept(order, designs, Path("learner", "{}.xlsx")), None)

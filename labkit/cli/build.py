@@ -53,9 +53,11 @@ def build(
     from labkit.build import run as job
     from labkit.course.file import read_course
     from labkit.course.roster import open_roster
+    from labkit.numbers.bounds import load_scipy_quickly
 
     if (encoding or id_column) and not roster_file:
         raise Refusal("--encoding and --id-column say how to read a class list. Give --roster too.")
+    load_scipy_quickly()
     course = read_course(course_file)
     roster = open_roster(roster_file, encoding=encoding, id_column=id_column) if roster_file else None
     for note in roster.export.notes if roster else ():

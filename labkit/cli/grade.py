@@ -68,6 +68,7 @@ def grade(
     from labkit.grade import run
     from labkit.grade.gradebook import Filling
     from labkit.lms.systems import read_gradebook
+    from labkit.numbers.bounds import load_scipy_quickly
     from labkit.tables.text import plain_text
 
     about_it = {
@@ -80,6 +81,7 @@ def grade(
     }
     if not gradebook and (given := next((name for name, value in about_it.items() if value), None)):
         raise Refusal(f"--{given} is about the gradebook. Give --gradebook too.")
+    load_scipy_quickly()
     course = read_course(course_file)
     names = (labs or "").lower().replace(",", " ").split()  # PowerShell may pass A,B as "A B".
     for name in names:

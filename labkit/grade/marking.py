@@ -1,5 +1,6 @@
 """Marks one hand-in's formulas and choices, and gathers what only a person can mark."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -29,7 +30,6 @@ UNKNOWN = "only the course file knows this question; give it with --course"
 class _Marker:
     def __init__(self, opened: Opened) -> None:
         self.opened, self.design, self.book = opened, opened.design, opened.book
-        self.own = OwnEntries(opened, self.value)
         self.answers = self.design.answers(self.design.issued, sentences=False)
 
     @cached_property
@@ -110,10 +110,8 @@ class _Marker:
         gives = "; ".join(show_in_format(value, self.design.tasks[name].fmt) for value in self.answers[name])
         return replace(mark, basis=basis, model=self.opened.model_formula(name, row), model_gives=gives)
 
-    def marks(self) -> list[Mark]:
-        marks = {
-            mark.name: mark for mark in (*map(self.with_model, formula_marks(self.opened).values()), *self.own.goals())
-        }
+    def marks(self, goals: Iterable[Mark]) -> list[Mark]:
+        marks = {mark.name: mark for mark in (*map(self.with_model, formula_marks(self.opened).values()), *goals)}
         for name, field in self.design.marked.items():
             if isinstance(field, Choice) and name in self.opened.places:
                 marks[name] = self.choice(field)
@@ -160,5 +158,6 @@ def mark(file: str, data: bytes, course: Course | None = None) -> Result:
             result.doubts.append(f'The input "{lost[0]}" cannot be set: {LOST}.')
         else:
             marker = _Marker(opened)
-            result.marks, result.written = marker.marks(), list(marker.own.written())
+            own = OwnEntries(opened, marker.value)
+            result.marks, result.written = marker.marks(own.goals()), list(own.written())
     return result

@@ -5,7 +5,7 @@ from collections import ChainMap
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
 
 from labkit.errors import DefinitionError, InvalidValueError
@@ -43,6 +43,7 @@ from labkit.model.wording import Wording
 from labkit.model.words import ENGLISH, Words
 
 Columns = dict[str, tuple[Value, ...]]
+_MOST_RESULTS_KEPT = 256
 _REPEAT = re.compile(rf"@?[a-z]\w*(\[-?\d+\])?|\(?{STRING_PATTERN}(&{STRING_PATTERN})*\)?")
 
 
@@ -123,7 +124,7 @@ class Design:
         self._needs: dict[str, list[str]] = {}
         self.opening = lab.opening(self.issued)
         self._check_names()
-        self._results = lru_cache(maxsize=256)(self._from_library)
+        self._results: dict[Any, Columns] = {}
 
     def _add(self, field: Field, place: Place) -> None:
         if field.name in self.fields:
@@ -275,7 +276,11 @@ class Design:
 
     def answers(self, given: Any, *, sentences: bool = True) -> Columns:
         """What the library says that each cell should show at sound inputs."""
-        results = dict(self._results(given))
+        if (known := self._results.get(given)) is None:
+            if len(self._results) >= _MOST_RESULTS_KEPT:
+                self._results.clear()
+            known = self._results[given] = self._from_library(given)
+        results = dict(known)
         if sentences:
             rows = {finding.name: self.places[finding.name].rows for finding in self.findings}
             results |= self.worded(self.findings, rows, self.columns(given) | results)

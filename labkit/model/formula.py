@@ -86,21 +86,27 @@ def literal(value: Value) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _has_terms(formula: str) -> bool:
-    return any(match[1] or match[0] == '"undefined"' for match in _TERM.finditer(formula))
+def _around_terms(formula: str) -> tuple[str, ...]:
+    """Plain text and terms, in turn."""
+    parts, position = [], 0
+    for match in _TERM.finditer(formula):
+        if term := "Word.UNDEFINED" if match[0] == '"undefined"' else match[1]:
+            parts += [formula[position : match.start()], term]
+            position = match.end()
+    return (*parts, formula[position:])
+
+
+@lru_cache(maxsize=1024)
+def _as_operand(label: str) -> str:
+    text = literal(label)
+    return f"({text})" if len(text) > _LONGEST_LITERAL else text
 
 
 def with_terms(formula: str, label: Callable[[str], str]) -> str:
     """The formula with each term, such as `Verdict.PASSES`, as a string. `"undefined"` is a term too."""
-
-    def worded(match: re.Match[str]) -> str:
-        term = "Word.UNDEFINED" if match[0] == '"undefined"' else match[1]
-        if not term:
-            return match[0]
-        text = literal(label(term))
-        return f"({text})" if len(text) > _LONGEST_LITERAL else text
-
-    return _TERM.sub(worded, formula) if _has_terms(formula) else formula
+    parts = list(_around_terms(formula))
+    parts[1::2] = [_as_operand(label(term)) for term in parts[1::2]]
+    return "".join(parts)
 
 
 def strings_in(formula: str) -> list[str]:
@@ -135,6 +141,7 @@ def _number_text(value: float, spec: str) -> str:
     return f"{rounded(places):,f}" + ("%" if percent else "")
 
 
+@lru_cache(maxsize=4096)
 def sentence_formula(template: str) -> str:
     """The formula text that words `template` from live cells. FIXED works in every locale, and TEXT does not.
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from labkit.errors import DefinitionError
@@ -21,6 +22,14 @@ _PROSE = {
 }  # fmt: skip
 _FORMULAS = {"formula", "begun"}
 _PARTS = {"sheets", "steps", "blocks", "columns", "chart", "charts", "workings", "rules", "rubric", "lines", "bands"}
+
+
+_WORDED = {*_PROSE, *_FORMULAS, *_PARTS, "name", "mistakes", "options", "tones", "series", "level"}
+
+
+@lru_cache(maxsize=4096)
+def _has_words(text: str) -> bool:
+    return bool(re.search(r"[^\W\d_]", PLACEHOLDER.sub("", text)))
 
 
 def terms_of(lesson: Lesson) -> dict[str, StrEnum]:
@@ -77,7 +86,7 @@ class Wording:
     def prose(self, key: str, text: str, facts: Mapping[str, object] | None = None) -> str:
         if isinstance(text, StrEnum):
             text = self.term(text)
-        elif re.search(r"[^\W\d_]", PLACEHOLDER.sub("", text)):
+        elif _has_words(text):
             text = self._say(f"{self.lab}.{key}", text)
         return filled(text, self.facts if facts is None else facts)
 
@@ -116,6 +125,12 @@ class Wording:
 
     def _part(self, part: Any, table: str) -> Any:
         table = _table_of(part) or table
-        values = ((one.name, getattr(part, one.name)) for one in fields(part))
-        changes = {name: self._attribute(part, name, value, table) for name, value in values if value}
-        return replace(part, **changes | (self._sentences(part) if isinstance(part, Finding) else {}))
+        before = vars(part)
+        after = before | {
+            name: self._attribute(part, name, value, table)
+            for name, value in before.items()
+            if value and name in _WORDED
+        }
+        if isinstance(part, Finding):
+            after |= self._sentences(part)
+        return type(part)(**after)

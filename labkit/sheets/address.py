@@ -64,11 +64,12 @@ class Area(NamedTuple):
         columns = sorted((column_number(left) or 1, column_number(right) or LAST_COLUMN))
         return Area(sheet, rows[0], columns[0], rows[1], columns[1])
 
-    @classmethod
-    def parse(cls, text: str) -> "Area | None":
+    @staticmethod
+    @lru_cache(maxsize=16384)
+    def parse(text: str) -> "Area | None":
         """From text such as `'My sheet'!$A$1:$A$5`; None for anything else."""
         match = _QUALIFIED.fullmatch(text)
-        return cls.on(unquote(match[1]), match[2]) if match else None
+        return Area.on(unquote(match[1]), match[2]) if match else None
 
     def holds(self, at: Address) -> bool:
         return at.sheet == self.sheet and self.top <= at.row <= self.bottom and self.left <= at.column <= self.right

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 from labkit.errors import WorkbookError
 from labkit.sheets.read import DAMAGE, linked_part, refuse_oversized_xml
+from labkit.sheets.stored_cells import SheetXml
 
 _FIRST_OWN_FORMAT = 164
 _LISTS = {"fontId": "fonts", "fillId": "fills", "borderId": "borders"}
@@ -38,11 +39,13 @@ def _damaged_parts(archive: zipfile.ZipFile) -> Iterator[str]:
     names = set(archive.namelist())
     parts = [one for one in archive.infolist() if one.filename.endswith((".xml", ".rels"))]
     refuse_oversized_xml(sum(one.file_size for one in parts))
-    # Reading the cells has already parsed the sheets.
     sheets = {one.filename for one in parts if posixpath.dirname(one.filename) == "xl/worksheets"}
-    for name in (one.filename for one in parts if one.filename not in sheets):
+    for name in (one.filename for one in parts):
         try:
-            root = ElementTree.fromstring(archive.read(name))
+            xml = archive.read(name)
+            root = ElementTree.fromstring(
+                SheetXml.cut(xml).frame if name in sheets else xml
+            )  # Its rows have been read.
             if name == "xl/styles.xml" and not _styles_hold(root, list(map(archive.read, sheets))):
                 yield name
         except (*DAMAGE, ElementTree.ParseError, ValueError):

@@ -85,7 +85,7 @@ class Engine:
 
     def _texts(self, at: Address, formula: str, array: Area | None) -> dict[Address, str]:
         """An array formula spills. One whose result has another size than its cells is given to each of them."""
-        if not array and (text := as_is(formula, self._names, at)):
+        if (not array or array.size == 1) and (text := as_is(formula, self._names, at, bool(array))):
             return {at: text}
         found = plain(formula, self._names, at, array is not None)
         if found and array and array.size <= MOST_SPREAD and found.whole.shape:

@@ -26,8 +26,13 @@ def find_soffice() -> str | None:
 
 def make_profile(folder: Path, locale: str = "en-US") -> str:
     """Write a profile, and return the option that selects it."""
-    settings = [("Office.Calc/Formula/Load", f"{kind}RecalcMode", 0) for kind in ("OOXML", "ODF")]
-    items = "".join(_SETTING.format(*setting) for setting in [*settings, ("Setup/L10N", "ooSetupSystemLocale", locale)])
+    settings = [
+        *(("Office.Calc/Formula/Load", f"{kind}RecalcMode", 0) for kind in ("OOXML", "ODF")),
+        ("Setup/L10N", "ooSetupSystemLocale", locale),
+        # After what it takes for an upgrade, it spends half of each start on testing its graphics.
+        ("Setup/Product", "ooSetupLastVersion", "999.0"),
+    ]
+    items = "".join(_SETTING.format(*setting) for setting in settings)
     file = folder / "user" / "registrymodifications.xcu"
     if not file.exists():
         file.parent.mkdir(parents=True)

@@ -6,7 +6,9 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from copy import copy
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,10 +37,23 @@ def _prepare(memory: int | None) -> None:
     if memory and sys.platform == "linux":
         import resource
 
-        ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
-        resource.setrlimit(resource.RLIMIT_DATA, (memory if ceiling < 0 else min(memory, ceiling), ceiling))
+        in_use = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+        most, ceiling = in_use + memory, resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(resource.RLIMIT_DATA, (most if ceiling < 0 else min(most, ceiling), ceiling))
         # A worker that runs out of memory is reported by its parent, so its own last words are noise.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
+def _context() -> Any:
+    """Forks where it can. A worker that replaces a failed one is spawned, since the pool has threads by then."""
+    from multiprocessing import get_context
+
+    def process(**options: Any) -> Any:
+        return (get_context("fork") if can_fork() else get_context("spawn")).Process(**options)
+
+    context: Any = copy(get_context("spawn"))
+    context.Process = process
+    return context
 
 
 def _start(pool: Any) -> None:
@@ -53,17 +68,13 @@ def _start(pool: Any) -> None:
 
 def in_parallel(
     work: Callable[[Item], Result], items: Iterable[Item], *, seconds: float | None = None, memory: int | None = None
-) -> Iterator[Result | Exception]:
+) -> Generator[Result | Exception, None, None]:
     """Each item's result, in order; or the exception that it raised, or that says it ran too long or crashed."""
-    import multiprocessing
-
     from pebble import CONSTS, ProcessPool
 
     CONSTS.sleep_unit = 0.02  # Its tenth of a second is waited out as a pool stops.
     workers = min(_MOST_WORKERS, os.cpu_count() or 1)
-    # Under a limit a worker must start clean, and may be replaced when the pool's threads are already running.
-    context: Any = multiprocessing.get_context("fork" if can_fork() and not (seconds or memory) else "spawn")
-    pool: Any = ProcessPool(workers, initializer=_prepare, initargs=[memory], context=context)
+    pool: Any = ProcessPool(workers, initializer=_prepare, initargs=[memory], context=_context())
     pending: deque[Any] = deque()
 
     def oldest() -> Result | Exception:
@@ -82,3 +93,12 @@ def in_parallel(
     finally:
         pool.stop()
         pool.join()
+
+
+def results_of(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """For jobs that stand or fall together."""
+    with closing(in_parallel(work, items)) as outcomes:
+        for outcome in outcomes:
+            if isinstance(outcome, Exception):
+                raise outcome
+            yield outcome

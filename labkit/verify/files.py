@@ -1,5 +1,6 @@
 """`labkit verify`: finds the workbooks, verifies each, and reports."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -11,11 +12,11 @@ from labkit.errors import LabkitError
 from labkit.model.values import CellError
 from labkit.sheets.damage import require_whole
 from labkit.sheets.read import read_file
-from labkit.system.workers import Progress, can_fork, in_parallel
+from labkit.system.workers import Progress, can_fork, results_of
 from labkit.verify.compare import Difference, Verification
 from labkit.verify.opened import Opened
 
-_MOST_SHOWN = 10
+_MOST_SHOWN, _BATCH = 10, 4
 _FEWEST_TO_FORK, _FEWEST_TO_SPAWN = 4, 40
 """A spawned worker must load the labs for itself, which only a larger batch repays."""
 
@@ -79,14 +80,24 @@ def verify_file(course: Course, path: Path) -> Report:
     return Report(path, stamp.lab, stamp.edition, verification.compared, differences, left_out=verification.left_out)
 
 
+def _verify_each(course: Course, paths: Sequence[Path]) -> list[Report]:
+    return [verify_file(course, path) for path in paths]
+
+
+def _batches(paths: Sequence[Path]) -> list[Sequence[Path]]:
+    """The largest first. One lab's files share their formulas, which a worker then reads only once."""
+    by_name = defaultdict(list)
+    for path in sorted(paths, key=lambda path: -path.stat().st_size):
+        by_name[path.stem.removesuffix("-worked")].append(path)
+    return [alike[at : at + _BATCH] for alike in by_name.values() for at in range(0, len(alike), _BATCH)]
+
+
 def verify_files(paths: Sequence[Path], course: Course, progress: Progress) -> list[Report]:
     if len(paths) < (_FEWEST_TO_FORK if can_fork() else _FEWEST_TO_SPAWN):
-        return [verify_file(course, path) for path in paths]
-    largest_first, reports = sorted(paths, key=lambda path: -path.stat().st_size), {}
-    for report in in_parallel(partial(verify_file, course), largest_first):
-        if isinstance(report, Exception):
-            raise report
-        reports[report.file] = report
+        return _verify_each(course, paths)
+    reports: dict[Path, Report] = {}
+    for batch in results_of(partial(_verify_each, course), _batches(paths)):
+        reports |= {report.file: report for report in batch}
         progress(len(reports), len(paths))
     return [reports[path] for path in paths]
 
