@@ -31,14 +31,14 @@ def unzipped(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def _in_this_process(work, items, **_):
+def in_this_process(work, items, **_):
     """Starting workers would take most of a test's time."""
     return map(work, items)
 
 
 def grade(folder, files, *options, code=0, isolated=False):
     """Each hand-in's row of grades.csv, and what the command printed."""
-    with nullcontext() if isolated else patch("labkit.grade.isolation.in_parallel", _in_this_process):
+    with nullcontext() if isolated else patch("labkit.grade.isolation.in_parallel", in_this_process):
         result = run("grade", zipped(folder / "download.zip", files), "--out", folder / "marks", *options, code=code)
     rows = [] if code else read_csv(folder / "marks" / "grades.csv")
     return {row["file"].partition("download.zip/")[2]: row for row in rows}, result.output

@@ -193,6 +193,9 @@ def test_a_rerun_replaces_only_labkits_own_moodle_comment(tmp_path):
     export = (tmp_path / "marks" / "gradebook-filled.csv").read_text("utf-8")
     (comment,), _ = fill(tmp_path, export, {name: hand_in()}, "--overwrite", column="Feedback comments")
     assert comment.startswith("<p>Mine</p>") and "8 of 8" in comment and "7 of 8" not in comment
+    edited = export.replace("<p>Total", "<p>See me.</p><p>Total")
+    (comment,), _ = fill(tmp_path, edited, {name: hand_in()}, "--overwrite", column="Feedback comments")
+    assert comment.index("See me.") < comment.index("7 of 8") < comment.index("replace those") < comment.index("8 of 8")
 
 
 @pytest.mark.parametrize(

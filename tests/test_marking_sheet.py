@@ -217,7 +217,9 @@ def test_a_settled_review_reopens_only_for_a_new_doubt(mark, out):
     shared = {B: hand_in(SAM), A: hand_in(SAM)}
     mark(shared | {"other_14_502_a.xlsx": hand_in(SAM)})
     Marking(out).enter("ok", task="hand-in", learner_id="13").save()
-    assert (mark(shared), mark({B: hand_in(SAM)})) == (["8", ""], ["8"])
+    assert mark(shared) == ["8", ""]
+    (out / "earlier-runs.json").unlink()
+    assert mark({B: hand_in(SAM)}) == ["8"]
     Marking(out).enter("OK", "Asked her.", task="hand-in", learner_id="13").save()
     assert mark(shared) == ["", ""]
 

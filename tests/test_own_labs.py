@@ -113,6 +113,7 @@ COMPUTED = "Computed, Finding, Given"
         (('share("@spam", "@blocked")', 'share("@spam", "@blockd")'), "unknown name blockd"),
         (("    rows = len(given.blocked)", "    rows = len(given.blockd)"), "spam_filters.py, line 46: AttributeError"),
         (("def expected(given):", "def expected(given)"), "SyntaxError"),
+        (("    PERCENT,", "    COUNT,"), "the fmt of precision must be a number format"),
         (("LAB = ", "MINE = "), "must end with LAB = Lab("),
         (('Lab("spam-filters"', 'Lab("evidence"'), "needs a new name"),
         (('Lab("spam-filters"', 'Lab("../spam"'), "needs a new name"),

@@ -15,6 +15,7 @@ class Feedback(Phrases):
     HAND_IN = "Your hand-in"
     UNREADABLE = "This file could not be read as one of the labs. Hand in the lab's own workbook, saved as .xlsx."
     SUPERSEDED = "Another version that you handed in counts instead of this one."
+    REVISED = "Your work was marked again. These marks replace those above."
     SET_BY_HAND = "Your instructor set this mark."
     LATE = "Handed in late."
     DAYS_LATE = "Days late: {days}."

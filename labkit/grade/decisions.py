@@ -28,7 +28,7 @@ class Slot:
     def is_judged_by(self, entry: Entry) -> bool:
         """Doubts that a person set aside may go, but a new one needs a new look."""
         (judged, *set_aside), (shown, *doubts) = entry.judged.split("."), self.shown.split(".")
-        return not judged or (judged == shown and (not entry.decision.accepted or {*doubts} <= {*set_aside}))
+        return not judged or (judged == shown and (not entry.decision.rules or {*doubts} <= {*set_aside}))
 
 
 def _slots(result: Result) -> Iterator[Slot]:
@@ -38,7 +38,7 @@ def _slots(result: Result) -> Iterator[Slot]:
     yield Slot(result, WHOLE, ".".join([whole, *(digest(doubt)[:4] for doubt in result.doubts)]))
     if result.penalty_rate and result.lab:
         yield Slot(result, PENALTY, digest(result.days_late))
-    yield from answers
+    yield from (one for one in answers if one.task not in result.skipped)
 
 
 def _is_same_file(entry: Entry, slot: Slot) -> bool:

@@ -97,7 +97,7 @@ def flag_odd_copies(results: Sequence[Result], course: Course | None, *, numbere
         lab = _Lab(name, own, course, numbered=numbered)
         for one in own:
             if one.issue and one.issue.edition is not Edition.WORKED:
-                one.doubts += filter(None, lab.doubts(one.issue))
+                one.class_doubts += filter(None, lab.doubts(one.issue))
 
 
 class Identical(NamedTuple):

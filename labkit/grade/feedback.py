@@ -148,7 +148,9 @@ class Feedback:
         )
 
     def sections(self) -> Iterator[Section]:
-        for result in self.results:
+        """A file that is in two downloads is one hand-in."""
+        by_bytes = {one.digest: one for one in sorted(self.results, key=lambda one: not one.superseded)}
+        for result in (one for one in self.results if not one.superseded or by_bytes[one.digest] is one):
             said = self.words(Say.POINTS, points=figure(result.points), most=figure(result.max_points))
             shown = [] if result.superseded else [one for one in result.answers if _worth_showing(result, one)]
             yield Section(

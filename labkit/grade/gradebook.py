@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from labkit.course.feedback_phrases import Feedback as Say
 from labkit.errors import LabkitError
+from labkit.grade.feedback import Feedback
 from labkit.grade.record import Record
-from labkit.grade.results import WHOLE, Result, figure
+from labkit.grade.results import WHOLE, Result, digest, figure
 from labkit.grade.totals import Assignment, Total
 from labkit.lms.gradebook import Gradebook, Standing, bare_title
 from labkit.lms.submission import System
@@ -43,25 +45,29 @@ class Filler:
     def __init__(self, gradebook: Gradebook, filling: Filling, record: Record) -> None:
         self.book, self.filling, self.record, self.filled = gradebook, filling, record, Filled()
         self._statuses: set[str] = set()
+        self._export = digest(gradebook.path.read_bytes(), gradebook.path.stat().st_mtime_ns)
         self._left = defaultdict[tuple[str, str], list[str]](list)
         self.target = gradebook.column(filling.column) if filling.column else gradebook.total_column()
         if self.target is not None:
             gradebook.maximum(gradebook.people[0], self.target)  # Refuses a scale before any work is done.
 
-    def refuse_to_infer(self, labs: Sequence[str], results: Sequence[Result]) -> None:
-        """Where the batch may hold only some of the labs that make up the total."""
+    def refuse_to_infer(self, labs: Sequence[str], results: Sequence[Result], in_course: Sequence[str]) -> None:
+        """Where the labs that most of the batch handed in may be only some of those that make up the total."""
         if self.target is None or not labs:
             return
         before = self.record.totals.get(self.book.header[self.target], [])
+        rare = [lab for lab in in_course if lab not in labs and any(one.lab == lab for one in results)]
         if {*labs} < {*before}:
             cause = f"An earlier run also had {', '.join(lab for lab in before if lab not in labs)}"
         elif not covers_class(self.book, results):
             cause = f"Less than half of the class in {self.book.path} is in this batch"
+        elif rare:
+            cause = f"Only a few learners handed in {', '.join(rare)}"
         else:
             return
         raise LabkitError(
             f"{cause}, so it is not clear which labs make up the total. Name all that do, as in --labs "
-            f"{','.join(dict.fromkeys([*before, *labs]))}."
+            f"{','.join(dict.fromkeys([*before, *labs, *rare]))}."
         )
 
     def _named(self, person: Person) -> str:
@@ -102,12 +108,14 @@ class Filler:
         mark, there = figure(self._scaled(person, column, total)), self.book.cell(person, column)
         title, row, old = fold(self.book.header[column]), self.book.own_id(person), to_rate(there)
         # A column that labkit added comes back with an ending.
-        is_ours = any(self.record.gave(one, row, old) for one in (title, bare_title(title)))
+        is_ours = any(self.record.gave(one, row, old, self._export) for one in (title, bare_title(title)))
         may_replace &= old is not None
         if self.book.is_locked(person):
             self._leave(person, column, "its grade cannot be changed")
             return False
         if old == float(mark):
+            if is_ours:
+                self.record.gives(title, row, old, self._export, old)
             return True
         if may_replace and (self.filling.overwrite or (self.filling.update and is_ours)):
             self.filled.notes.append(
@@ -120,7 +128,7 @@ class Filler:
             )
             return False
         self.book.write(person, column, mark.replace(".", decimal))
-        self.record.gives(title, row, float(mark))
+        self.record.gives(title, row, float(mark), self._export, old if is_ours else None)
         self.filled.marks += 1
         return True
 
@@ -129,6 +137,8 @@ class Filler:
         unmatched = (one for one in results if not one.owners and not (one.unreadable and one.decision(WHOLE).accepted))
         if any(not (one.sent and self.book.is_stranger(one.sent)) for one in unmatched):
             return ("a hand-in that matched nobody may be theirs",) * 2
+        if any(one.sent and one.sent.anonymous and one.sent.system is System.CANVAS for one in results):
+            return "", "the download is anonymous, and they may have handed in another's copy"
         if not covers_class(self.book, results):
             return "", "less than half the class is in this batch"
         groups = (one for one in results if one.sent and self.book.may_be_group(one.sent))
@@ -178,7 +188,7 @@ class Filler:
         results: Sequence[Result],
         assignment: Assignment,
         titles: Mapping[str, str],
-        comment: Callable[[Sequence[Result], Total], Iterable[str]],
+        feedback: Callable[[Sequence[Result], Total], Feedback],
     ) -> Filled:
         handed, notes = defaultdict[Person, list[Result]](list), self.filled.notes
         for result in results:
@@ -208,7 +218,8 @@ class Filler:
                     total = self._total(person, own, part, doubts[not own])
                     # A zero for no work never replaces a mark: that work was in another batch.
                     if self._write(person, column, total, decimal, may_replace=took):
-                        self.book.add_comment(person, comment(own, total))
+                        said = feedback(own, total)
+                        self.book.add_comment(person, said.comment(), said.words(Say.REVISED))
         notes += [
             f'"{title}" is left as it was for {"; ".join(who)}: {why}.' for (title, why), who in self._left.items()
         ]

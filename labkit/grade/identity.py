@@ -162,4 +162,4 @@ def flag_shared_copies(results: Sequence[Result]) -> None:
     for shared in by_copy.values():
         if len({one.submitter.key if one.submitter else one.file for one in shared}) > 1:
             for one in shared:
-                one.doubts.append("This copy was issued to one learner, and was handed in more than once.")
+                one.class_doubts.append("This copy was issued to one learner, and was handed in more than once.")

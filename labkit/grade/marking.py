@@ -138,7 +138,8 @@ def _opened(result: Result, data: bytes, course: Course | None) -> Opened | None
     earnable = {*stamp.points, *design.marked, *criteria, *(opened.cells.keys() & marked_by_hand(design))}
     given = course.points.get(stamp.lab, {}) if course else {}
     result.worth = {**stamp.points, **{name: points for name, points in given.items() if name in earnable}}
-    result.worth |= dict.fromkeys(result.worth.keys() & (course.skip.get(stamp.lab, ()) if course else ()), 0)
+    result.skipped = course.skip.get(stamp.lab, frozenset()) if course else frozenset()
+    result.worth |= dict.fromkeys(result.worth.keys() & result.skipped, 0)
     return opened
 
 

@@ -21,7 +21,7 @@ _HELP = {
     "read": "It carries no points, so a comment is optional. The course file can give prose and the rubric some.",
     CHANGED: "The answer has changed since you marked it, and earlier_answer shows what it was. Your entry does not "
     'count until you change it, or clear the word "changed".',
-    "kept": "Your entry for a hand-in that is not in this run. It counts again when that hand-in is.",
+    "kept": "Your entry for a hand-in or a task that is not in this run. It counts again when that is.",
     WHOLE: f'The hand-in as a whole. Points here replace its total, before any late penalty. "{ACCEPT}" sets the '
     "doubts aside and keeps the sum.",
     PENALTY: "The points taken off for lateness. Type 0 to waive them.",

@@ -3,11 +3,26 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from labkit.grade.results import Result
 from labkit.system.seal import is_untouched
 
 RECORD = "earlier-runs.json"
+
+
+class Seen(NamedTuple):
+    """One version of one learner's lab."""
+
+    file: str
+    upload: int
+    run: int
+    """The first that had it."""
+    days_late: int | None
+    """By the first worksheet that said."""
+    doubts: Sequence[str]
+    """Those that came of comparing it with the class."""
+    counts: bool
 
 
 def _keys(own: Sequence[Result], rows: Iterable[str]) -> Iterator[str]:
@@ -16,16 +31,29 @@ def _keys(own: Sequence[Result], rows: Iterable[str]) -> Iterator[str]:
     yield from (f"id {one.learner_id}" for one in own if one.learner_id)
 
 
+def _work(result: Result) -> str:
+    return f"{result.lab} {result.learner_id or result.digest}"
+
+
 class Record:
     def __init__(self, folder: Path) -> None:
         path = folder / RECORD
         found = json.loads(path.read_bytes()) if path.is_file() and is_untouched(path) else {}
+        self.run: int = found.get("run", 0) + 1
         self._files: dict[str, dict[str, str]] = found.get("files", {})
         """By learner and lab, the file last seen."""
+        self._versions = {
+            work: {digest: Seen(*seen) for digest, seen in versions.items()}
+            for work, versions in found.get("versions", {}).items()
+        }
         self._marks: dict[str, dict[str, list[float]]] = found.get("marks", {})
-        """By column and row, every mark that labkit wrote. Any of them may be the one that was imported."""
+        """By column and row, the marks that labkit wrote in one export. Any of them may have been imported."""
+        self._exports: dict[str, dict[str, tuple[str, float | None]]] = found.get("exports", {})
+        """By column and row, that export, and the earlier mark of labkit's that it held."""
         self.totals: dict[str, list[str]] = found.get("totals", {})
         """By column, the labs that made up its total."""
+        self.options: dict[str, str] = found.get("options", {})
+        """Those of the last run that change marks."""
 
     def files(self, own: Sequence[Result], rows: Iterable[str]) -> dict[str, str]:
         return {lab: file for key in _keys(own, rows) for lab, file in self._files.get(key, {}).items()}
@@ -34,13 +62,29 @@ class Record:
         for key in _keys([result], rows) if result.lab and not result.superseded else ():
             self._files.setdefault(key, {})[result.lab] = result.file
 
-    def gave(self, column: str, row: str, mark: float | None) -> bool:
-        return mark in self._marks.get(column, {}).get(row, ())
+    def versions(self, result: Result) -> dict[str, Seen]:
+        """Of this learner's lab, by the digest of each file. Changes to it are kept."""
+        return self._versions.setdefault(_work(result), {})
 
-    def gives(self, column: str, row: str, mark: float) -> None:
-        if row and not self.gave(column, row, mark):
-            self._marks.setdefault(column, {}).setdefault(row, []).append(mark)
+    def has_more_than(self, results: Sequence[Result]) -> bool:
+        """Whether these are a part of what earlier runs had, as in a regrade of a few."""
+        known, now = {work for work, seen in self._versions.items() if seen}, set(map(_work, results))
+        return bool(known - now and known & now)
+
+    def gave(self, column: str, row: str, mark: float | None, export: str) -> bool:
+        """In a newer export, a mark from before labkit's last may as well have been put back by a person."""
+        earlier, held = self._exports.get(column, {}).get(row, ("", None))
+        marks = self._marks.get(column, {}).get(row, [])
+        return mark is not None and (mark in (marks if earlier else marks[-1:]) or (export, mark) == (earlier, held))
+
+    def gives(self, column: str, row: str, mark: float, export: str, replaced: float | None) -> None:
+        if not row:
+            return
+        marks, exports = self._marks.setdefault(column, {}), self._exports.setdefault(column, {})
+        if row not in exports or exports[row][0] != export:
+            marks[row], exports[row] = [], (export, replaced)
+        marks[row] = list(dict.fromkeys([*marks[row], mark]))
 
     def as_bytes(self) -> bytes:
-        parts = {"format": 1, "files": self._files, "marks": self._marks, "totals": self.totals}
-        return json.dumps(parts, sort_keys=True).encode()
+        parts = {name.lstrip("_"): part for name, part in vars(self).items()}
+        return json.dumps({"format": 1, **parts}, sort_keys=True).encode()

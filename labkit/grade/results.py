@@ -140,9 +140,12 @@ class Result:
     """Whom Canvas or Moodle names in the file's name."""
     marks: list[Mark] = field(default_factory=list)
     worth: dict[str, float] = field(default_factory=dict)
+    skipped: frozenset[str] = frozenset()
     written: list[Mark] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     """Why a person must look at the hand-in as a whole."""
+    class_doubts: list[str] = field(default_factory=list)
+    """Those of them that come of comparing it with the class."""
     unreadable: str = ""
     title: str = ""
     digest: str = ""
@@ -153,6 +156,10 @@ class Result:
     owners: tuple[Person, ...] = ()
     """The gradebook's rows that its mark belongs in: several for a group, and none when in doubt."""
     superseded: bool = False
+    is_stale: bool = False
+    """An earlier run had a later version, which this one lacks."""
+    is_timed: bool = False
+    """A worksheet has said whether it was late."""
     late: bool = False
     days_late: int | None = None
     """None where the system does not say."""

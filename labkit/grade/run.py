@@ -9,7 +9,7 @@ from pathlib import Path
 
 from labkit.course.copies import listed_numbers
 from labkit.course.course import Course
-from labkit.grade import reports, timing
+from labkit.grade import continuity, reports, timing
 from labkit.grade.decisions import apply_entries
 from labkit.grade.fairness import flag_odd_copies
 from labkit.grade.feedback import Feedback
@@ -49,6 +49,13 @@ class Batch:
     missing_is_zero: bool = False
     force: bool = False
 
+    @property
+    def marking_options(self) -> dict[str, str]:
+        """Those given that change marks, as they are typed."""
+        late = None if self.late is None else f"{100 * self.late:g}%"
+        options = {"--course": self.course_file and self.course_file.name, "--late": late}
+        return {option: value for option, value in options.items() if value}
+
     def is_ours(self, path: Path) -> bool:
         """A folder of hand-ins may also hold the gradebook, the course file, or the reports of an earlier run."""
         given = (self.gradebook.path if self.gradebook else None, self.course_file)
@@ -72,21 +79,24 @@ class Graded:
     """The zips of feedback that were written."""
 
 
-def _place(results: Sequence[Result], batch: Batch) -> None:
+def _place(results: Sequence[Result], batch: Batch, record: Record) -> None:
     """Whose each hand-in is, whether it is what they were issued, and whether it is the one that counts."""
     book = batch.gradebook
     identify_submitters(results, book, batch.course.seed)
+    continuity.refuse_dropped_options(results, batch.marking_options, record)
     flag_shared_copies(results)
     numbered = bool(book and listed_numbers(book.export) and not covers_class(book, results))
     flag_odd_copies(results, batch.course if batch.course_file else None, numbered=numbered)
-    timing.note_lateness(results, book, batch.late)
+    continuity.keep_class_doubts(results, record)
+    timing.note_lateness(results, book, batch.late, record)
     timing.keep_latest(results)
+    continuity.doubt_older_versions(results, record)
 
 
 def _assignment(results: Sequence[Result], batch: Batch, filler: Filler | None) -> Assignment:
     labs, course = batch.labs or labs_set(results), batch.course
     if filler and not batch.labs:
-        filler.refuse_to_infer(labs, results)
+        filler.refuse_to_infer(labs, results, course.labs)
     if filler and filler.target is None and not batch.labs:  # Each has a column of its own.
         labs = [one.lab for one in results]
 
@@ -114,7 +124,7 @@ def _report(results: list[Result], batch: Batch, filler: Filler | None, record: 
     course, assignment = batch.course, _assignment(results, batch, filler)
     titles = _titles(results, assignment, course)
     feedback = partial(Feedback, titles=titles, words=course.words)
-    filled = filler.fill(results, assignment, titles, lambda *own: feedback(*own).comment()) if filler else None
+    filled = filler.fill(results, assignment, titles, feedback) if filler else None
     if filler:
         delivery.add(GRADEBOOK, filler.book.csv())
     summed = assignment if assignment.named else assignment.only(labs_set(results))
@@ -126,6 +136,7 @@ def _report(results: list[Result], batch: Batch, filler: Filler | None, record: 
             delivery.add(path, page := reports.feedback_page(one, course))
             returns.add(one, page)
     notes = [*(filled.notes if filled else ()), *returns.notes]
+    continuity.remember(results, record)
     for result in results:
         record.saw(result, rows([result]))
     delivery.add(RECORD, record.as_bytes())
@@ -146,16 +157,17 @@ def grade(batch: Batch, progress: Progress) -> Graded:
             results.append(result)
             progress(len(results), len(hand_ins))
         settle(results)
-        _place(results, batch)
+        _place(results, batch, record)
         slots, unpaired = apply_entries(results, by_hand.entries)
         timing.keep_chosen(results)
         by_hand.replace(marking_sheet(slots, unpaired), delivery)
         graded = _report(results, batch, filler, record, delivery)
     if unpaired:
         graded.notes.append(
-            f'Entries in {MARKING} whose hand-in is not in this run, kept as "kept": {len(unpaired):,}.'
+            f'Entries in {MARKING} whose hand-in or task is not in this run, kept as "kept": {len(unpaired):,}.'
         )
-    earlier = [*batch.out.glob(f"{FEEDBACK}/*.html"), *(batch.out / name for name in _REPORTS)]
+    pages = () if record.has_more_than(results) else batch.out.glob(f"{FEEDBACK}/*.html")
+    earlier = [*pages, *(batch.out / name for name in _REPORTS)]
     delivery.adopt(path.relative_to(batch.out) for path in earlier)
     delivery.remove_leftovers(earlier)
     return graded

@@ -5,23 +5,44 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from labkit.errors import LabkitError
+from labkit.grade.record import Record
 from labkit.grade.results import WHOLE, Result
-from labkit.lms.gradebook import Gradebook
+from labkit.grade.totals import by_learner
+from labkit.lms.gradebook import Gradebook, Standing
 from labkit.lms.submission import System
 
 _COUNTER = re.compile(r"(?:-\d+| ?\(\d+\))*\.\w+$")
 
 
-def note_lateness(results: Sequence[Result], gradebook: Gradebook | None, rate: float | None) -> None:
+def _time_by_worksheet(own: Sequence[Result], standings: Sequence[Standing], record: Record, *, costs: bool) -> None:
+    """Moodle times only a learner's last change, so a file that was there before keeps the lateness that it had."""
+    days = min(one.days_late for one in standings)  # A member's extension covers their group.
+    newest = max(one.zipped_at for one in own)
+    before = {one.digest for one in own if one.download and one.zipped_at < newest}
+    has_changed = any(one.digest not in before for one in own)
+    sightings = [record.versions(one).get(one.digest) for one in own]
+    last_change = max(seen.run if seen else record.run for seen in sightings)
+    for one, seen in zip(own, sightings, strict=True):
+        known = seen.days_late if seen and seen.run < last_change else None
+        one.days_late, one.is_timed = (days if known is None else min(days, known)) or None, True
+        if any(standing.draft for standing in standings):
+            one.doubts.append("Moodle has this as a draft, which was never submitted.")
+        elif costs and one.sent and all(standing.absent for standing in standings) and known is None:
+            one.doubts.append("The worksheet shows no submission, so it cannot say if this was late. Export it again.")
+            one.is_timed = False
+        elif costs and days and known is None and has_changed and one.digest in before:
+            one.doubts.append("This is in an earlier download too, so it may be less late than their last change.")
+            one.is_timed = False
+
+
+def note_lateness(results: Sequence[Result], gradebook: Gradebook | None, rate: float | None, record: Record) -> None:
     """Canvas says only that a file was late, so that counts as one day."""
-    told = False
+    told = any(one.sent and one.sent.system is System.CANVAS for one in results)
+    for own in by_learner(results):
+        if standings := [one for person in own[0].owners if gradebook and (one := gradebook.standing(person))]:
+            _time_by_worksheet(own, standings, record, costs=bool(rate))
+            told = True
     for result in results:
-        standings = [one for person in result.owners if gradebook and (one := gradebook.standing(person))]
-        told |= bool(standings or (result.sent and result.sent.system is System.CANVAS))
-        if any(one.draft for one in standings):
-            result.doubts.append("Moodle has this as a draft, which was never submitted.")
-        # A member's extension covers their group.
-        result.days_late = min((one.days_late for one in standings), default=0) or None
         result.late = bool(result.days_late or (result.sent and result.sent.late))
         result.penalty_rate = min(1, (rate or 0) * (result.days_late or 1)) * result.late
     if rate and not told:

@@ -28,6 +28,7 @@ class Standing:
 
     submitted: bool = False
     draft: bool = False
+    absent: bool = False
     extension: bool = False
     days_late: int = 0
 
@@ -205,8 +206,8 @@ class Gradebook:
     def write(self, person: Person, column: int, text: str) -> None:
         self.export.rows[person.row][column] = text
 
-    def add_comment(self, person: Person, paragraphs: Iterable[str]) -> None:
-        """Puts feedback in the export's column for it, if it has one."""
+    def add_comment(self, person: Person, paragraphs: Iterable[str], revised: str) -> None:
+        """Puts feedback in the export's column for it, if it has one. `revised` heads it below earlier feedback."""
 
     def csv(self) -> bytes:
         return self.export.filled_csv(self.rows)

@@ -126,6 +126,7 @@ class Worksheet(Gradebook):
         return Standing(
             submitted=parts[0].startswith("submitted"),
             draft=parts[0].startswith("draft"),
+            absent=parts[0].startswith("no submission"),
             extension=any(part.startswith("extension granted") for part in parts),
             days_late=max((_days(part) for part in parts if part.endswith(" late")), default=0),
         )
@@ -153,10 +154,12 @@ class Worksheet(Gradebook):
         # A marking workflow puts its state before this column.
         return any(fold(self.cell(person, self._beside_marks(["gradecanbechanged"], at))) in _NO for at in (2, 3))
 
-    def add_comment(self, person: Person, paragraphs: Iterable[str]) -> None:
+    def add_comment(self, person: Person, paragraphs: Iterable[str], revised: str) -> None:
         """Goes below what is there. An earlier comment of labkit's is replaced, unless a person has edited it."""
         column = next(filter(None, map(self.export.column, _COMMENTS)), None)
         ours = "".join(f"<p>{html.escape(text, quote=False)}</p>" for text in paragraphs)
         if column is not None and _letters(ours) not in _letters(there := self.export.rows[person.row][column]):
             theirs = _OUR_COMMENT.sub(lambda found: "" if found[1] == _digest(found[2]) else found[0], there)
+            if _OUR_COMMENT.search(theirs):
+                ours = f"<p><strong>{html.escape(revised, quote=False)}</strong></p>{ours}"
             self.write(person, column, f'{theirs}<div class="labkit-{_digest(ours)}">{ours}</div>')

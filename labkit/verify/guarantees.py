@@ -17,9 +17,11 @@ from labkit.sheets.stamp import Stamp
 
 
 def _in_names(design: Design) -> Iterator[str]:
-    for name in design.fields:
+    for name, field in design.fields.items():
         if fault := name_fault(name):
             yield f"the name {name} {fault}"
+        if not isinstance(getattr(field, "fmt", ""), str):
+            yield f'the fmt of {name} must be a number format, such as "0" or "0.0%"'
     names = [sheet.name.casefold() for sheet in design.lesson.sheets]
     for sheet in design.lesson.sheets:
         if fault := sheet_name_fault(sheet.name) or ("is used twice" if names.count(sheet.name.casefold()) > 1 else ""):
