@@ -16,6 +16,7 @@ from labkit.spelling import fold, plain_text
 YES, NO = frozenset({"1", "true", "yes", "y", "t"}), frozenset({"0", "-1", "false", "no", "n", "f"})
 ALL_RECORDS = "All records"
 NO_TYPE, LONGEST_TYPE = "(blank)", 60
+_MOSTLY_BLANK = 0.8
 MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", "null", "?", "-"}
 _DECIMAL = re.compile(r"[+-]?\d+[.,]\d+(e[+-]?\d{1,2})?")
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0*)?")
@@ -180,6 +181,12 @@ def _unchecked(flags: Coded, types: Coded | None) -> str:
     return ""
 
 
+def unmarked_as_severe(flags: Coded) -> int:
+    """A blank means no where only the severe cases are marked. Beside a written no, it means that nobody has said."""
+    is_unknown = "" in flags.values and NO & {*flags.values}
+    return int((flags.codes == flags.values.index("")).sum()) if is_unknown else 0
+
+
 def severe_flags(flags: Coded, types: Coded | None = None) -> NDArray[np.bool_]:
     if cases := _unchecked(flags, types):
         flags.refuse(
@@ -190,7 +197,8 @@ def severe_flags(flags: Coded, types: Coded | None = None) -> NDArray[np.bool_]:
     for value, place in zip(flags.values, flags.first_places, strict=True):
         if value not in YES | NO | {"", "severe"}:
             flags.refuse(place, f"the severe flag holds {value[:40]!r}. Use 1 or 0, yes or no, or a blank for no")
-    return flags.each([value in YES | {"severe"} for value in flags.values])
+    severe = YES | {"severe"} | ({""} if unmarked_as_severe(flags) else set())
+    return flags.each([value in severe for value in flags.values])
 
 
 def record_types(types: Coded) -> list[str]:
@@ -199,4 +207,9 @@ def record_types(types: Coded) -> list[str]:
             types.refuse(
                 place, f"the record type is over the limit of {LONGEST_TYPE} characters. Shorten it, or check --by"
             )
+    if types.values[1:2] == [""] and (types.codes == 1).mean() > _MOSTLY_BLANK:
+        types.refuse(
+            types.first_places[1],
+            "the record type is blank here and for most cases, as merged cells leave it. Fill it in on every row",
+        )
     return [name or NO_TYPE for name in types.spellings]

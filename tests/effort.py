@@ -7,6 +7,7 @@ from labkit.course.course import Course
 from labkit.labs import NAMES
 from labkit.model.cells import Edition
 from labkit.model.fields import Choice, Entry, Explain
+from labkit.model.sheet_kinds import OwnerPages
 from labkit.sheets.tryout_search import tryouts
 from labkit.verify.opened import Opened
 from tests.helpers import workbook
@@ -32,7 +33,11 @@ class Effort(NamedTuple):
 def effort(lab, *, further=False):
     """The words are those of the worked edition, with every check and result showing, but for a learner's entries."""
     design, opened = Course().design(lab), Opened.from_bytes(workbook(lab, Edition.WORKED))
-    sheets = {index: sheet.name for index, sheet in enumerate(design.lesson.sheets) if sheet.further == further}
+    sheets = {
+        index: sheet.name
+        for index, sheet in enumerate(design.lesson.sheets)
+        if sheet.further == further and not isinstance(sheet, OwnerPages)  # That page is for the owner to read.
+    }
     fields = [field for name, field in design.fields.items() if design.places[name].sheet in sheets]
     theirs = {
         at

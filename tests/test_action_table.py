@@ -144,7 +144,10 @@ def test_the_result_and_the_page_say_what_is_doubtful_about_a_sample(sheet):
     )
     assert all(flag in read("flags")[0] for flag in ("in no row's sample", "mirror", "Unmarked", "is not used"))
     decision = read("page_1")[1]
-    assert decision.startswith("Check before signing. Another 35 pasted cases") and "outscores" in decision
+    assert (
+        decision.startswith("Check before signing. Pasted cases not counted, since no row names their sample: 35")
+        and "outscores" in decision
+    )
     assert "no severe mark" in read("page_1")[-1]
 
 
@@ -153,6 +156,56 @@ def test_a_block_pasted_twice_is_flagged_unless_it_is_another_sample(sheet):
     read = sheet(NET, **twice)
     assert "pasted twice" in read("flags")[0] and "more than once" in str(read("page_1"))
     assert "twice" not in sheet(NET, case_sample=["Invoice"] * 150 + ["Order"] * 150, **twice)("flags")[0]
+
+
+def pasted(scores=SCORES, labels=LABELS, **others):
+    return {"case_score": tuple(scores), "case_label": tuple(labels), **others}
+
+
+ROUNDED = [round(score, 2) for score in SCORES]
+TWICE_AND_SORTED = list(zip(*sorted([*zip(SCORES[:200], LABELS[:200], strict=True)] * 2), strict=True))
+EASY = INVOICES | {"error_limit": 0.1, "severe_limit": 0.1}
+SLIPS = {
+    "no better than chance": (NET | {"capacity": 399, "no_weight": 1}, pasted(sorted(SCORES))),
+    "Labels mirror": (EASY, pasted([*ROUNDED, 0.5, 0.5], [*(int(one > 0.5) for one in ROUNDED), 0, 1])),
+    "Practice cases are among": (EASY, pasted(("score", *practice()[0][:-1]), ("label", *practice()[1][:-1]))),
+    "pasted twice": (EASY, pasted(*TWICE_AND_SORTED)),
+    "No possible error is marked severe": (EASY, pasted(case_severe=LABELS)),
+    "not a target": (NET | {"error_limit": 0.9}, pasted()),
+    "no sample count too": (EASY, pasted(case_sample=("Invoice",))),
+    "Weights seem swapped": (NET | {"yes_weight": 5, "no_weight": 1}, pasted()),
+}
+
+
+@pytest.mark.parametrize("flag", SLIPS)
+def test_an_ordinary_slip_is_ready_nowhere(sheet, flag):
+    read = sheet(SLIPS[flag][0], **SLIPS[flag][1])
+    assert flag in read("flags")[0] and read("rows_ready") == [0]
+    assert all("Check before signing" in text for text in (read("status")[0], read("focus")[0], read("page_1")[1]))
+
+
+@needs("soffice")
+def test_libreoffice_flags_the_same_slips(tmp_path):
+    files = [filled(row, **{name: list(one) for name, one in cases.items()}).bytes() for row, cases in SLIPS.values()]
+    for flag, saved in zip(SLIPS, through_libreoffice(files, tmp_path), strict=True):
+        read = shown(saved, stored=True)
+        assert flag in read("flags")[0] and read("status")[0].startswith("Check before signing")
+
+
+@pytest.mark.parametrize("digits", [1, 2, 3])
+@pytest.mark.parametrize("order", [list, sorted])
+def test_honest_samples_raise_no_doubt(sheet, digits, order):
+    for seed in range(10, 13):
+        scores, labels, severe = zip(*order(zip(*made_up(450, seed), strict=True)), strict=True)
+        read = sheet(EASY, **pasted((round(one, digits) for one in scores), labels, case_severe=severe))
+        assert (read("status")[0], read("flags")[0]) == (READY, "")
+
+
+def test_cases_that_a_row_cannot_use_are_flagged(sheet):
+    assert "reversed" in sheet(EASY, **pasted(labels=(1 - one for one in LABELS)))("flags")[0]
+    assert "not yours" in sheet(EASY | {"sample": "practice"}, **pasted())("flags")[0]
+    read = sheet(EASY, case_sample=SCORES, case_score=LABELS, case_label=SEVERE)
+    assert "see Cases" in read("flags")[0] and "Scores belong in column B" in read("cases_report")[0]
 
 
 def test_a_safety_net_that_misses_the_severe_cases_is_flagged(sheet):
@@ -269,7 +322,7 @@ def test_a_full_sheet_agrees_with_the_library_in_libreoffice(tmp_path):
     [saved] = through_libreoffice([filled(*rows, **cases).bytes()], tmp_path, locale="de-DE")
     verification = Verification(Opened.from_bytes(saved))
     scenario = verification.scenario(Probe("", verification.design.with_columns(verification.saved)))
-    assert READY in verification.opened.stored("status")
+    assert READY in verification.opened.stored("state")
     found = verification.compare(scenario, lambda at: verification.book.at(at).value)
     assert [str(one)[-600:] for one in found if one.name not in verification.answers] == []
 

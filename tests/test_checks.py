@@ -84,6 +84,8 @@ def test_blank_then_each_mistake_then_right_then_changed_inputs(lab, tmp_path):
 SLIPS = [
     ("threshold-walk", "acts", 'IF(@scores>=threshold,"1","0")', Check.QUOTED),
     ("threshold-walk", "precision", '"1"', Check.QUOTED),
+    ("threshold-walk", "precision", "caught_total/acted_total*100", Check.TIMES_100),
+    ("threshold-walk", "recall", "ROUND(caught_total/SUM(labels),2)", Check.ROUNDED),
     ("harm-table", "risk_bound", "BETAINV(0.95,K+1,N-K)", Check.UNKNOWN_NAME),
     ("threshold-walk", "precision", "#REF!/acted_total", Check.LOST),
     ("harm-table", "harm", "slide:wrong_weight*@wrong+review_weight*@reviewed", Check.SLID),

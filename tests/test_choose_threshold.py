@@ -276,7 +276,10 @@ def test_labels_that_nobody_checked_raise_a_doubt():
     for arguments, message in (
         ({"labels": labels & (scores > 0.35), "kind": "safety net"}, "stop abruptly at a score of 0.35"),
         ({"labels": scores >= 0.5}, "came from the model"),
-        ({"labels": labels, "severe": scores > 9, "severe_limit": 0.01}, "No case is marked severe"),
+        (
+            {"labels": labels, "severe": scores > 9, "severe_limit": 0.01},
+            "No case that it could get wrong is marked severe",
+        ),
     ):
         with pytest.warns(UserWarning, match=message):
             choose_threshold(scores, **arguments)

@@ -8,7 +8,7 @@ from typing import Any
 from labkit.labs.analysis.answers import outcome_of
 from labkit.labs.analysis.columns import WEIGHT_LABELS, decimals, heading
 from labkit.labs.analysis.inputs import Inputs
-from labkit.labs.analysis.phrases import REASONS, checked_unit
+from labkit.labs.analysis.phrases import REASONS, WORSE_ON_TEST, checked_unit
 from labkit.model.domains import RATE
 from labkit.model.formula import sentence_text
 from labkit.model.values import Value, as_text
@@ -82,7 +82,10 @@ def _type_lines(models: Sequence[Group], given: Inputs) -> Iterator[str]:
     yield f"{best.name}: {_reason(best, given)}"
     yield f"  {lead} {model}{as_text(best.threshold)}, {_figures(best.decision.closest)}."
     if best.tested:
-        yield f"  On the test file: {_figures(best.tested)}."
+        review = given.costs.harm(best.fresh[-1].counts, best.fresh[-1].amounts).total
+        yield f"  On the test file: {_figures(best.tested)}. Reviewing all of it: harm {_amount(review)}."
+        if best.is_worse_on_test:
+            yield f"  {WORSE_ON_TEST.strip()}"
     if best.default:
         yield f"  At {USUAL_DEFAULT}: {_figures(best.default)}."
     unworkable = ", but over capacity" * (not best.review.within_capacity)
@@ -105,10 +108,12 @@ def as_lines(analysis: Analysis, given: Inputs, workbook: Path) -> list[str]:
     weights = f"{error} {as_text(given.error_weight)}{per}, {effort} {as_text(given.effort_weight)}"
     count = f"{'up to ' * (len(set(given.group_rows)) > 1)}{max(given.group_rows)}"
     lines = [
-        f"{given.source} {given.doubts}".strip(),
+        given.source,
         f"Kind: {given.kind}; {weights}; {count} candidate thresholds.",
         *_limits(given),
     ]
     for _, models in groupby(analysis.groups, lambda group: group.name):
         lines += ["", *_type_lines(list(models), given)]
+    if analysis.notes:
+        lines += ["", "Check before signing:", *(f"  {note}" for note in analysis.notes)]
     return [*lines, "", f"Wrote {workbook}"]

@@ -1,5 +1,6 @@
 """`labkit analyze`: from scored cases to a verified workbook and a decision."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,6 +36,14 @@ def refuse_own_answers(scored: Scored, *, named: bool) -> None:
                 f'The label is a yes exactly where "{model}" is at least {ends[1]:.4g}, as the model\'s own answer is. '
                 "Name the column of what really happened, with --label."
             )
+
+
+def doubts_of(files: Mapping[Path, Scored], *, approving: bool) -> list[str]:
+    """What the files' other columns show. Where a threshold could be approved, a sure sign stops the run."""
+    for path, scored in files.items() if approving else ():
+        for sign in (one for one in scored.signs if one.sure):
+            raise LabkitError(f"{path}: {sign.text}")
+    return list(dict.fromkeys(sign.text for scored in files.values() for sign in scored.signs))
 
 
 def as_the_first(tested: Scored, scored: Scored) -> Scored:

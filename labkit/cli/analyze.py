@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -172,9 +173,15 @@ def analyze(file: Path | None, example: bool, test: Path | None, out: Path | Non
 
     if terms.limits.tightest:
         job.refuse_own_answers(scored, named=bool(options["label"]))
+    files = {path: one for path, one in ((file, scored), (test, tested)) if path and one}
+    doubts = job.doubts_of(files, approving=bool(terms.limits.tightest))
     fresh = job.sample_of(job.as_the_first(tested, scored), has_severe=has_severe) if tested else None
     analysis = analyse(job.sample_of(scored, has_severe=has_severe), terms, fresh)
-    for note in dict.fromkeys([*scored.notes, *(tested.notes if tested else ()), *analysis.notes]):
+    analysis = replace(analysis, notes=[*doubts, *analysis.notes])
+    for note in (
+        *(note for one in files.values() for note in one.notes),
+        *(analysis.notes if options["as_json"] else ()),
+    ):
         notice(note)
     name = plain_text(file.name) if file else "the example"
     notes = [_OWN_CANDIDATES] * bool(terms.thresholds)

@@ -93,7 +93,7 @@ class Signed(Phrases):
         "Check before signing. {@page_doubts}If you accept that, the system may say yes when the score is at or above "
         "this threshold."
     )
-    NOT_READY = "Not approved: a person keeps deciding every case. {@page_reason}"
+    NOT_READY = "Not approved: a person keeps deciding every case, and no threshold may be used. {@page_reason}"
     WRONG_YES = "{@page_wrong_yes} (weight {@page_yes_weight:g})"
     WRONG_NO = "{@page_wrong_no} (weight {@page_no_weight:g})"
     REVIEWED = "{@page_wrong_no} (weight {@page_no_weight:g}, counted for every case that goes to a person)"

@@ -87,17 +87,17 @@ def _seen(design: Design, name: str, row: int) -> str:
         for_one_row = f'AND(ISERROR(FIND(":",{text})),ISNUMBER(FIND(ROW({first}),{text})))'
         typed = f"IF({typed},IF(_xlfn.ISFORMULA({first}),{for_one_row},1),0)"
     error = f"IFERROR(CHOOSE(ERROR.TYPE({cell})-3,{_SIGNS[Check.LOST]},{_SIGNS[Check.UNKNOWN_NAME]}),{undefined})"
+    may_peek = not row and not any(is_hidden(design.fields[used]) for used in design.uses[name])
+    peeks = ",".join(f'ISNUMBER(FIND("{part}",LOWER({text})))' for part in (WORKINGS.lower(), key_name("")))
+    displaced = _displaced(design, name, row)
     cases = [
+        *[(f"IFERROR({displaced},1)", _SIGNS[Check.LOST])] * bool(displaced),
         (f"ISBLANK({cell})", '""'),
         (f"ISERROR({cell})", error),
         (typed, _SIGNS[Check.NO_FORMULA]),
+        *[(f"OR({peeks})", _SIGNS[Check.PEEKS])] * may_peek,
         (f"ISTEXT({cell})", f"IF(ISNUMBER({cell}*1),{_SIGNS[Check.QUOTED]},{undefined})"),
     ]
-    if not row and not any(is_hidden(design.fields[used]) for used in design.uses[name]):
-        peeks = ",".join(f'ISNUMBER(FIND("{part}",LOWER({text})))' for part in (WORKINGS.lower(), key_name("")))
-        cases.insert(3, (f"OR({peeks})", _SIGNS[Check.PEEKS]))
-    if displaced := _displaced(design, name, row):
-        cases.insert(0, (f"IFERROR({displaced},1)", _SIGNS[Check.LOST]))
     return first_of(cases, f"ROUND({cell}*1,{SEEN_DECIMALS})")
 
 
@@ -120,6 +120,13 @@ def _diagnoses(design: Design, task: Task, starting: Columns) -> list[tuple[str,
     for index, mistake in sorted(enumerate(task.mistakes), key=lambda pair: not pair[1].narrow):
         cases.append((fits(slip_name(name, index)), mistake.hint))
     cases.append((fits(f"start_{name}"), words(Check.TYPED)))
+    if "%" in task.fmt:
+        seen, key = f"seen_{name}[0]", f"key_{name}[0]"
+        slips = {
+            Check.TIMES_100: f"ABS({seen}-100*{key})<1E-6",
+            Check.ROUNDED: f"OR({','.join(f'{seen}=ROUND({key},{places})' for places in (2, 3, 4))})",
+        }
+        cases += [(f"IFERROR(AND(right_{name}[0]=0,{seen}<>0,{test}),0)", words(hint)) for hint, test in slips.items()]
     if can_slide(design, task):
         cases.append((f"right_{name}[0]=1", words(Check.SLID)))
     return [*cases, (f"seen_{name}[0]={literal(design.undefined)}", words(Check.BROKEN))]

@@ -1,6 +1,7 @@
 """Every cell of one edition of a lab, by name."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from labkit.errors import DefinitionError
 from labkit.model.cells import Cells, Edition, Role
@@ -54,6 +55,13 @@ def _answer(design: Design, field: Field, truth: dict[str, str]) -> Cells:
     return Cells(name, Role.ANSWER, formulas, design.places[name].rows, values=values, hidden=False, answer=name)
 
 
+def _follows_a_wait(design: Design, field: Field) -> bool:
+    """Whether the line above it will already say that results are still to come."""
+    step = design.places[field.name].step
+    pairs = pairwise(step.blocks if step else ())
+    return any(below is field and isinstance(above, Finding) and design.needs(above.name) for above, below in pairs)
+
+
 def _supplied(design: Design, field: Field, truth: dict[str, str]) -> Iterator[Cells]:
     name, rows, level, needs = (
         field.name,
@@ -68,7 +76,7 @@ def _supplied(design: Design, field: Field, truth: dict[str, str]) -> Iterator[C
         yield Cells(name, role, formulas, rows, hidden=is_hidden(field), answer=name, array=getattr(field, "array", 0))
         return
     yield Cells(_SHOWN + name, Role.CHECK, [f"{ok_name(level)}*{all_done(needs)}"])
-    announces = isinstance(field, Finding) and not design.places[name].table
+    announces = isinstance(field, Finding) and not design.places[name].table and not _follows_a_wait(design, field)
     waiting = guarded(literal(design.words(Check.NOT_YET)), level) if announces else '""'
     formula = f"IF({_SHOWN}{name},@{key_name(name)},{waiting})"
     yield Cells(name, Role.RESULT, [formula], rows, hidden=False, answer=name)

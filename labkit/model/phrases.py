@@ -29,11 +29,13 @@ class Check(Phrases):
     TRUE_IS_SKIPPED = '"{label}" holds TRUE and FALSE, which SUM skips. Make them 1 and 0.'
     TYPED = "Still the answer for the starting inputs. Point at cells; type no numbers."
     SLID = "The first row is right. Did a reference slide as you filled down? Pin it with $."
+    TIMES_100 = "That is 100 times too much. The cell adds the % itself."
+    ROUNDED = "Do not round: the cell only shows fewer digits."
     BROKEN = "The formula gives an error or a word where a number belongs."
     MOVED = "True now, but it is marked at the starting inputs."
     GUESS_NOTED = "Noted. Come back when you have the numbers."
     GUESS_HELD = "Noted. Your prediction held."
-    GUESS_FAILED = "Noted. The numbers say otherwise: what surprised you?"
+    GUESS_FAILED = "Noted. The starting numbers say otherwise: what surprised you?"
     PROSE_NOTED = "Noted. A person reads this one."
     PROGRESS = "{correct} of {total} correct for these inputs"
     NOT_YET = "The result appears once you have the answers."
@@ -56,9 +58,9 @@ class Testing(Phrases):
     """The tests to try, under a sheet's title."""
 
     MARK = "► "
-    FIRST = "A formula can be right by luck, so test yours once: {edit}."
+    FIRST = "A formula can be right by luck, so run these {total} tests once. First, {edit}."
     PASSED = "Test {number} of {total} is set, and your formulas pass."
-    FAILED = 'Test {number} of {total} is set, and "{label}" does not pass it: read its check.'
+    FAILED = 'Test {number} of {total} is set, and "{label}" does not pass it: read its check, and fix it first.'
     HALF_SET = "Test {number} of {total} is not yet set."
     OVER = "That was the last test."
     NEXT = "Next, {edit}."

@@ -60,7 +60,7 @@ def _steps(design: Design, tryout: Tryout) -> Iterator[Quote]:
     words, read_on = design.words, tryout.sheet
     for done, edit in enumerate(tryout.edits):
         phrase = Testing.FIRST if not done else Testing.NEXT if done + 1 < len(tryout.edits) else Testing.LAST
-        text = words(phrase, edit=_instruction(design, edit, read_on))
+        text = words(phrase, edit=_instruction(design, edit, read_on), total=len(tryout.tests))
         if done and done not in tryout.tests:
             number, total = bisect(tryout.tests, done) + 1, len(tryout.tests)
             text = f"{words(Testing.OVER if number > total else Testing.HALF_SET, number=number, total=total)} {text}"

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from labkit.errors import InvalidValueError
 from labkit.labels import category
 from labkit.numbers import sanity, soundness
-from labkit.numbers.choice import Group, Row, Terms, best_of, confirm, decide_on
+from labkit.numbers.choice import UNCONFIRMED, Group, Row, Terms, best_of, confirm, decide_on
 from labkit.numbers.gates import assess
 from labkit.numbers.harm import Kind
 from labkit.numbers.models import Disagreement
 from labkit.numbers.sample import Batch, Sample
 from labkit.numbers.walk import USUAL_DEFAULT
 
-REPEATS = "The test cases mostly repeat those that choose the threshold, so they confirm nothing and are left out."
+REPEATS = "Many test cases seem to repeat those that choose the threshold, so they confirm nothing."
 
 
 def refuse_predicted_net(kind: Kind) -> None:
@@ -104,21 +104,31 @@ def _compared(groups: Sequence[Group], batch: Batch, terms: Terms) -> list[Group
 
 
 def analyse(sample: Sample, terms: Terms, test: Sample | None = None) -> Analysis:
+    """Test cases that repeat the first can still refute a threshold, but cannot confirm one."""
+    result = _analysed(sample, terms, test)
+    if not test or not sanity.repeats(sample.batch, test.batch):
+        return result
+    if not any(group.best and group.status == UNCONFIRMED for group in result.groups):
+        result = _analysed(sample, terms, None)
+    return replace(result, notes=[REPEATS, *result.notes])
+
+
+def _analysed(sample: Sample, terms: Terms, test: Sample | None) -> Analysis:
     """Each model gets an equal part of `terms.chance`, for each record type."""
-    models, notes = sample.batch.models, []
+    models, notes = sample.batch.models, list(soundness.limit_doubts(terms.limits))
     terms = replace(terms, chance=terms.chance / len(models))
     known = set(map(category, sample.types))
     if strangers := [name for name in (test.types if test else ()) if category(name) not in known]:
         raise InvalidValueError(
             f"The test cases have the record type {strangers[0]!r}, which the first lack. Correct or remove those rows."
         )
-    if test and sanity.mostly_repeats(sample.batch, test.batch):
-        test, notes = None, [REPEATS]
     if test:
         soundness.refuse_other_scale(sample.batch, test.batch)
     automates = terms.limits.tightest and terms.costs.kind is Kind.ACTION
     for case, whole in {"case": sample.batch, **({"test case": test.batch} if test else {})}.items():
         soundness.refuse_label_as_score(whole)
+        soundness.refuse_two_scales(whole)
+        soundness.refuse_free_errors(whole, terms.costs.kind)
         if automates:
             soundness.refuse_only_yeses(whole, case)
         notes += soundness.doubts(whole, terms, case)
@@ -136,4 +146,9 @@ def analyse(sample: Sample, terms: Terms, test: Sample | None = None) -> Analysi
         groups += _compared(rivals, batch, terms)
     for label, found in rankings.items():
         soundness.refuse_reversed(found, label)
+    notes += [
+        f"For {one.name}, {one.model!r} ranks the cases no better than chance. Check that it is the score."
+        for one in groups
+        if one.best and one.chosen is not None and sanity.is_like_chance(rankings["the cases"][one.name, one.model])
+    ]
     return Analysis(groups, terms, list(dict.fromkeys(notes)))

@@ -118,6 +118,13 @@ class Group:
         return APPROVED if self.test_verdict in (None, Verdict.PASSES) else UNCONFIRMED
 
     @property
+    def is_worse_on_test(self) -> bool:
+        """Whether a rate on the test cases is above its bound on the first."""
+        first, test = self.decision.closest, self.tested
+        gates = [(first.error_gate, test.error_gate), (first.severe_gate, test.severe_gate)] if test else []
+        return any((fresh.rate or 0) > (one.bound or 1) for one, fresh in gates)
+
+    @property
     def chosen(self) -> float | None:
         """The approved threshold."""
         return self.threshold if self.status == APPROVED else None

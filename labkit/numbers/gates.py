@@ -23,6 +23,9 @@ class Verdict(StrEnum):
     NO_LIMIT = "no limit set"
 
 
+LOOSE_LIMIT = 0.5
+"""A limit this high may be a target, such as a recall of 90%, or 0.5 typed for 0.5%."""
+
 NEAREST_TO_PASSING = (
     Verdict.PASSES,
     Verdict.NO_BETTER_THAN_REVIEW,

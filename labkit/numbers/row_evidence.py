@@ -13,6 +13,8 @@ from labkit.numbers.gates import Assessment, Limits, assess
 from labkit.numbers.harm import Costs, Kind
 from labkit.numbers.short_walk import short_candidates, short_shares
 
+FEW_TIED = 0.05
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -36,11 +38,11 @@ class Sample:
 
     @property
     def is_separated(self) -> bool:
-        """Whether every real yes scores above every real no, as when the labels are the system's own answers."""
+        """Whether a cut gives every label, as when they are the system's own answers. Rounded scores may tie at it."""
         yeses, nos = (
             [one for one, yes in zip(self.scores, self.labels, strict=True) if yes == real] for real in (1, 0)
         )
-        return bool(yeses and nos) and min(yeses) > max(nos)
+        return bool(yeses and nos) and min(yeses) >= max(nos) and yeses.count(max(nos)) <= FEW_TIED * len(yeses)
 
 
 @dataclass(frozen=True, kw_only=True)

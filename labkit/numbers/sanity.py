@@ -13,9 +13,10 @@ from labkit.numbers.sample import Batch
 _MOST_RANKED, _MOST_COMPARED = 2000, 200_000
 _CLEAR, _CLEAR_WHEN_STARK, _STARK = 4, 2.8, 0.05
 """Standard errors under chance: rare enough that scores which tell nothing do not look reversed."""
+_TELLING, _SOME_SIGN = 0.06, 2.33
 _RUN, _FEWEST_COPIED, _FEWEST_UNLIKE, _MANY_COPIED = 16, 50, 16, 0.15
 _FEWEST_VALUES, _TOO_ALIKE = 20, 1e-6
-_FINEST = 9
+_FINEST, _ROOM_FOR_DRIFT, _FEW_SHARED = 9, 1.3, 0.02
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 Keys = NDArray[np.uint64]
 
@@ -41,6 +42,12 @@ def reversed_share(rankings: Sequence[Ranking]) -> float | None:
     pairs, excess, variance = map(sum, zip(*rankings, strict=True))
     share = 0.5 + excess / max(1, pairs)
     return share if excess < -(_CLEAR_WHEN_STARK if share < _STARK else _CLEAR) * math.sqrt(variance) else None
+
+
+def is_like_chance(one: Ranking) -> bool:
+    """Whether there are cases enough to tell, and they show no sign that the scores know the labels."""
+    noise = math.sqrt(one.variance)
+    return 0 < noise < _TELLING * one.pairs and one.excess < _SOME_SIGN * noise
 
 
 def _off_grid(values: Scores) -> bool:
@@ -130,6 +137,14 @@ def _mostly_twins(first: NDArray[np.intp], second: NDArray[np.intp]) -> bool:
     return bool(min(alone, due) >= _FEWEST_VALUES and second[first == 0].sum() < due / 2)
 
 
+def _many_twins(first: NDArray[np.intp], second: NDArray[np.intp]) -> bool:
+    """Fresh cases meet a lone case of the first sample about as often as its own cases come in pairs."""
+    due = 2 * int((first == 2).sum()) * second.sum() / max(1, first.sum())
+    beyond_chance = ((first == 1) & (second > 0)).sum() - _ROOM_FOR_DRIFT * due
+    noise = math.sqrt((due + 1) * (1 + 2 * second.sum() / max(1, first.sum())))
+    return bool(beyond_chance > max(_FEWEST_VALUES, _CLEAR * noise, _FEW_SHARED * second.sum()))
+
+
 def _too_alike(first: NDArray[np.intp], second: NDArray[np.intp]) -> bool:
     """Shared cases take the sampling noise out of two histograms. This sees a shuffled copy of coarse scores."""
     sizes, freedom = (int(first.sum()), int(second.sum())), len(first) - 1
@@ -141,10 +156,18 @@ def _too_alike(first: NDArray[np.intp], second: NDArray[np.intp]) -> bool:
     return shared > sizes[1] / 2 and (noise * math.exp(1 - noise)) ** (freedom / 2) < _TOO_ALIKE
 
 
-def mostly_repeats(first: Batch, second: Batch) -> bool:
-    """Whether over half of `second` is cases of `first`, beyond what coarse scores share by chance."""
+def _is_unsorted(batch: Batch) -> bool:
+    """Two sorted samples of coarse scores share many runs by chance."""
+    steps = np.diff(next(iter(batch.models.values()))[:_MOST_COMPARED])
+    return bool(4 * min((steps > 0).sum(), (steps < 0).sum()) > len(steps))
+
+
+def repeats(first: Batch, second: Batch) -> bool:
+    """Whether `second` holds many cases of `first`, beyond what coarse scores share by chance."""
     ones, others = _keys(first, second), _keys(second, first)
     if len(ones) == len(others) and (ones == others).all():
         return True
     counts = _counts(ones, others)
-    return _mostly_twins(*counts) or _too_alike(*counts) or _mostly_twins(*_counts(_runs(ones), _runs(others)))
+    if _too_alike(*counts) or _mostly_twins(*counts) or _many_twins(*counts):
+        return True
+    return _is_unsorted(first) and _many_twins(*_counts(_runs(ones), _runs(others)))

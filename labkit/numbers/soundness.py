@@ -8,11 +8,12 @@ from labkit.errors import InvalidValueError
 from labkit.numbers import sanity
 from labkit.numbers.cases import Cases, Flags, Scores
 from labkit.numbers.choice import Terms
+from labkit.numbers.gates import LOOSE_LIMIT, Limits
 from labkit.numbers.harm import Kind
 from labkit.numbers.sample import Batch
 from labkit.numbers.walk import USUAL_DEFAULT
 
-FEWEST_TO_DOUBT, _FEWEST_DOUBTED, _CUT_OFF, _NEIGHBOURS = 30, 5, 0.1, 100
+FEWEST_TO_DOUBT, _FEWEST_DOUBTED, _CUT_OFF, _NEIGHBOURS, _FEW = 30, 5, 0.1, 100, 0.02
 
 
 def refuse_reversed(rankings: dict[tuple[str, str], sanity.Ranking], cases: str) -> None:
@@ -70,6 +71,36 @@ def refuse_other_scale(first: Batch, test: Batch) -> None:
             )
 
 
+def refuse_two_scales(batch: Batch) -> None:
+    """Scores that crowd up to 1 and stop, with others far above."""
+    for model, scores in batch.models.items():
+        if scores.max() > 2 and scores.min() >= 0:
+            below, above = (int(((scores > low) & (scores < low + 0.5)).sum()) for low in (0.5, 1))
+            if below >= max(FEWEST_TO_DOUBT, 10 * above) and (scores > 2).mean() > _FEW:
+                raise InvalidValueError(
+                    f"Some scores in {model!r} seem to run up to 1, and others up to {scores.max():.3g}. Put them all "
+                    "on one scale."
+                )
+
+
+def refuse_free_errors(batch: Batch, kind: Kind) -> None:
+    exposed = _exposed(batch, kind)
+    if batch.amounts is not None and exposed.sum() >= _FEWEST_DOUBTED and not batch.amounts[exposed].any():
+        raise InvalidValueError(
+            f"Every real {'no' if kind is Kind.ACTION else 'yes'} has an amount of 0, so no error would cost anything. "
+            "Give what was at stake in each case, not what was paid."
+        )
+
+
+def _exposed(batch: Batch, kind: Kind) -> Flags:
+    return ~batch.positive if kind is Kind.ACTION else batch.positive
+
+
+def limit_doubts(limits: Limits) -> Iterator[str]:
+    if (loosest := max(limits.error or 0, limits.severe or 0)) >= LOOSE_LIMIT:
+        yield f"A limit of {100 * loosest:g}% allows that many errors. It may have been meant as a target, or as less."
+
+
 def at_usual_cut(ends: tuple[float, float] | None) -> bool:
     return ends is not None and any(ends[0] <= cut <= ends[1] for cut in (0, USUAL_DEFAULT))
 
@@ -97,8 +128,12 @@ def doubts(batch: Batch, terms: Terms, case: str) -> Iterator[str]:
     if batch.positive.all():
         yield f"Every {case} is a real yes. If the others were left out, no figure here holds."
         return
-    if terms.limits.severe and batch.severe is not None and not batch.severe.any():
-        yield f"No {case} is marked severe. If nobody looked for severe ones, the severe limit is untested."
+    if (
+        terms.limits.severe
+        and batch.severe is not None
+        and not (batch.severe & _exposed(batch, terms.costs.kind)).any()
+    ):
+        yield f"No {case} that it could get wrong is marked severe. If nobody looked, the severe limit is untested."
     for model, scores in batch.models.items():
         if at_usual_cut(sanity.own_answers(scores, batch.positive)):
             yield f"Every {case}'s label is what {model!r} itself says. If it came from the model, no figure holds."

@@ -84,6 +84,9 @@ def read_choices(table: Table, choices: Sequence[Choice]) -> list[Any]:
                 reader.add(columns[choice.columns[0]], rows)
         if not readers[0].parts:
             raise LabkitError(f"{table.path} has a header and no rows below it. Add at least one scored case.")
+        for amounts in (reader for reader in readers if isinstance(reader, AmountColumn)):
+            for scores in (reader for reader in readers if type(reader) is NumberColumn):
+                amounts.beside(scores)
         return [reader.finish() for reader in readers]
 
     return table.read(sorted({at for choice in choices for at in choice.columns}), job)

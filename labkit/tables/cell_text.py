@@ -29,6 +29,7 @@ _SPELLINGS = {
     "thousands point": r"^[+-]?[1-9]\d{0,2}\.\d{3}%?$",
     "decimal comma": r"^[+-]?(0?,|\d{4,},|\d+,(\d{0,2}|\d{4,})(\D|$))",
     "decimal point": r"^[+-]?(0?\.|\d{4,}\.|\d+\.(\d{0,2}|\d{4,})(\D|$))",
+    "under a thousand": r"^\d{1,3}$",
     "percent": r"%$",
     "over one": r"^\+?([2-9]|[1-9]\d+)([.,]\d*)?$",
 }
@@ -98,9 +99,15 @@ class NumberColumn:
         # As an exponent, 29% is exactly the number 0.29, which dividing by 100 would not give.
         return pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2")
 
+    def _may_be_grouped(self, column: Any) -> bool:
+        """Whether text that reads as plain numbers still needs a look at its spelling."""
+        return False
+
     def add(self, column: Any, rows: Rows) -> None:
         try:
-            numbers = as_numpy(pc.cast(column, pa.float64()))
+            numbers = as_numpy(
+                pc.cast(self._respelt(column, rows) if self._may_be_grouped(column) else column, pa.float64())
+            )
         except pa.ArrowInvalid:
             numbers = as_numpy(pc.cast(self._respelt(column, rows), pa.float64()))
         self._unreadable(column, rows, ~((numbers >= self.least) & (numbers <= LARGEST_NUMBER)))
@@ -132,6 +139,15 @@ class AmountColumn(NumberColumn):
         super().__init__(refuse)
         self.currency, self.grouped = "", {"thousands comma": [], "thousands point": []}
 
+    def _may_be_grouped(self, column: Any) -> bool:
+        unsettled = column.type == pa.string() and "decimal point" not in self.seen
+        return unsettled and bool(pc.any(pc.match_substring(column, ".")).as_py())
+
+    def beside(self, scores: NumberColumn) -> None:
+        """Decimal commas in the scores show what a point means, unless the amounts have decimals of their own."""
+        if "decimal comma" in scores.seen and "decimal point" not in self.seen and "thousands point" in self.seen:
+            self.seen.setdefault("decimal comma", scores.seen["decimal comma"])
+
     def _thousands(self) -> str:
         """The spelling that is thousands, where the other amounts, or their currency, show the decimal mark."""
         comma, point = "decimal comma" in self.seen, "decimal point" in self.seen
@@ -141,7 +157,8 @@ class AmountColumn(NumberColumn):
 
     def _ambiguities(self) -> dict[str, bool]:
         found = super()._ambiguities()
-        found["thousands point"] |= bool(self.currency) and "decimal point" not in self.seen
+        may_be_whole = bool(self.currency) or "under a thousand" in self.seen
+        found["thousands point"] |= may_be_whole and "decimal point" not in self.seen
         return {spelling: ambiguous and spelling != self._thousands() for spelling, ambiguous in found.items()}
 
     def finish(self) -> NDArray[np.float64]:

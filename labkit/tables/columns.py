@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from labkit.errors import LabkitError
 from labkit.tables.cell_text import as_numpy, text_array
 from labkit.tables.delimited import Row, SplitError, csv_rows, is_number, split_lines
-from labkit.tables.grid import sheet_rows
+from labkit.tables.grid import count_hidden_rows, sheet_rows
 from labkit.tables.header import COMMENT, TOP_ROWS, Header, HeaderScore, text_header
 from labkit.tables.source import Source
 from labkit.tables.text import UTF_8, WESTERN
@@ -54,6 +54,9 @@ class Table(ABC):
 
     def sample(self, at: int) -> list[str]:
         return [row[at] for row in self.top if at < len(row) and row[at].strip()]
+
+    def hidden_rows(self) -> int:
+        return 0
 
     def refuse_more_rows(self, count: int) -> None:
         if count > MOST_ROWS:
@@ -112,6 +115,9 @@ class SheetTable(Table):
     def read(self, wanted: Sequence[int], job: Job[Result]) -> Result:
         return job(self._from_rows(self.rows(), self.header, wanted))
 
+    def hidden_rows(self) -> int:
+        return count_hidden_rows(self.path)
+
 
 def _unescaped(lines: Iterable[str]) -> Iterator[str]:
     """R and Spark put a backslash before a quotation mark, where CSV doubles it."""
@@ -139,6 +145,8 @@ class TextTable(Table):
 
     def _read_carefully(self, wanted: Sequence[int], job: Job[Result]) -> Result:
         """By the first convention for quotation marks under which every row fits the header."""
+        for count in self.source.line_counts():  # This reading is slow, so a file that is too long is refused first.
+            self.refuse_more_rows(count - self.header.index - 1)
         lines, rows = self.source.lines, partial(csv_rows, separator=self.header.separator, path=self.path)
         readings, failures = [rows(lines()), rows(_unescaped(lines()))], []
         if self.header.separator == "\t":

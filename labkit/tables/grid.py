@@ -19,6 +19,8 @@ from labkit.tables.text import encoding_of, refuse_larger, unreadable_text
 
 MOST_SHEET_BYTES, MOST_SHEET_CELLS = 400 * 2**20, 20_000_000
 MOST_GRID_ROWS, MOST_GRID_CELLS = 100_000, 10_000_000
+_HIDDEN = b' hidden="1"', b' hidden="true"'
+_HIDDEN_ROW = re.compile(rb"<row [^>]*(?:%s|%s)" % _HIDDEN)
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
@@ -48,6 +50,16 @@ def _refuse_huge_sheets(archive: zipfile.ZipFile, path: Path) -> None:
                 f"{path} has a sheet that reaches {(corner[1] + corner[2]).decode()}, past the limit of "
                 f"{MOST_SHEET_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV."
             )
+
+
+def count_hidden_rows(path: Path) -> int:
+    count = 0
+    with zipfile.ZipFile(path) as archive:
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            with archive.open(name) as part:
+                while block := part.read(2**22):
+                    count += len(_HIDDEN_ROW.findall(block)) if any(one in block for one in _HIDDEN) else 0
+    return count
 
 
 def sheet_rows(path: Path, score: HeaderScore) -> tuple[Header, Callable[[], Iterator[Row]]]:

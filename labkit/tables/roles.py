@@ -173,7 +173,7 @@ def unexplained_flags(table: Table, taken: Collection[int]) -> list[int]:
         if at not in taken
         and len({*map(category, table.sample(at))} - MISSING) <= 2
         and not names_prediction(title)
-        and "severe" not in _words(title)
+        and not {"severe", "weight"} & {*_words(title).split()}
     ]
 
 

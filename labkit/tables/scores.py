@@ -20,9 +20,10 @@ from labkit.labels import (
     record_types,
     right_predictions,
     severe_flags,
+    unmarked_as_severe,
     yes_values,
 )
-from labkit.tables import misreadings, roles
+from labkit.tables import misreadings, provenance, roles
 from labkit.tables.cases import Choice, read_choices, title_of
 from labkit.tables.columns import Table
 from labkit.tables.delimited import is_number
@@ -73,6 +74,7 @@ class Scored:
     notes: Sequence[str] = ()
     columns: Columns = field(default_factory=Columns)
     """With the obvious ones named too, so that a second file is read from the same."""
+    signs: Sequence[provenance.Sign] = ()
 
 
 class _Reader:
@@ -179,16 +181,20 @@ class _Reader:
         types = record_types(read["by"]) if "by" in read else [ALL_RECORDS]
         amounts = f', and amounts in "{self._title("amount")}"' if "amount" in read else ""
         shown = [*types, *read["label"].spellings, *models, self._title("label")]
+        codes = read["by"].codes if "by" in read else np.zeros(len(positive), np.uint8)
+        unmarked = unmarked_as_severe(read["severe"]) if "severe" in read else 0
+        blanks = f"; the {unmarked:,} with no severe flag count as severe" * bool(unmarked)
         return Scored(
             models,
             positive,
             severe_flags(read["severe"], read.get("by")) if "severe" in read else np.zeros(len(positive), bool),
-            read["by"].codes if "by" in read else np.zeros(len(positive), np.uint8),
+            codes,
             types,
-            f'scores {place} and labels in "{self._title("label")}", {meaning}{amounts}',
+            f'scores {place} and labels in "{self._title("label")}", {meaning}{amounts}{blanks}',
             read.get("amount"),
             guess_notes(self.table.path, shown) if self.table.guessed_encoding else [],
             self._resolved(),
+            provenance.signs(self.table, self.taken, codes),
         )
 
 

@@ -73,6 +73,14 @@ class Source:
                     break
         return self.encoding != UTF_8
 
+    def line_counts(self) -> Iterator[int]:
+        """How many lines there are so far, block by block."""
+        with self.stream() as stream:
+            count = 0
+            for number, block in enumerate(self._blocks(stream)):
+                self.advance(number * _SAMPLE_BYTES)
+                yield (count := count + block.count(b"\n"))
+
     def lines(self) -> Iterator[str]:
         with self.stream() as stream:
             file, read, due = io.TextIOWrapper(stream, self.encoding, "replace", newline=""), 0, 0

@@ -21,5 +21,6 @@ LAB = Lab(
     opening=opening,
     upgraded=upgraded,
     core=True,
-    revised=dict.fromkeys(("missing", "fault", "own", "summary", "prediction"), 2),
+    revised=dict.fromkeys(("missing", "fault", "own", "summary", "prediction"), 2)
+    | dict.fromkeys(("cases_repeated", "cases_shifted", "left_out", "separated", "rows_ready"), 3),
 )

@@ -6,6 +6,7 @@ from typing import Any
 import labkit
 from labkit import Kind, Readiness, Status
 from labkit.labs import sign_off
+from labkit.labs.action_table import cautions
 from labkit.labs.action_table.copies import is_copy
 from labkit.labs.action_table.inputs import Inputs, Row, action_row, examples_of, rows_of
 from labkit.labs.action_table.phrases import Basis, Say, State
@@ -83,18 +84,16 @@ class _Judged:
         self.names_metric = bool(self.kind and words(self.row.metric))
 
     def _cautions(self, report: Mapping[str, int]) -> dict[str, int]:
-        """What the owner should know of a walk, though it breaks no limit."""
-        found, limit = self.result.evidence, self.row.error_limit
-        missed = found.severe_errors / self.severe_seen if found and self.severe_seen else 0
-        cautions = {
-            "unmarked": self.drawn.unmarked,
-            "separated": self.drawn.sample.is_separated,
-            "left_out": 0 if self.practice else report["cases_unclaimed"],
-            "repeated": 0 if self.practice else report["cases_repeated"],
-            "overruled": is_number(self.row.threshold),
-            "misses_severe": self.kind is Kind.SAFETY_NET and is_number(limit) and missed > limit,
-        }
-        return {name: int(caution) if self.walk else 0 for name, caution in cautions.items()}
+        found = dict.fromkeys(cautions.CAUTIONS, 0)
+        if self.sound:
+            found |= cautions.of_entries(self.row)
+        if self.sound and not (self.practice or has_counts(self.row) or report["cases_faults"]):
+            found["left_out"] = report["cases_unclaimed"]
+        if self.walk:
+            found |= cautions.of_walk(self.row, self.drawn, self.result)
+            found |= {"passed_over": report["cases_usable"] > 0} if self.practice else cautions.of_pasted(report)
+        found["in_doubt"] = self.ready and any(found[name] for name in cautions.DOUBTS)
+        return {name: int(caution) for name, caution in found.items()}
 
     def answers(self, report: Mapping[str, int]) -> dict[str, Value]:
         result, is_net = self.result, self.kind is Kind.SAFETY_NET
@@ -194,7 +193,7 @@ def expected(given: Inputs) -> Answers:
         "viewed_row": viewed,
         "focus_row": min(started, key=lambda one: one.sound).number if started else 0,
         "rows_started": len(started),
-        "rows_ready": sum(one.ready for one in rows),
+        "rows_ready": sum(one.ready and not found["in_doubt"] for one, found in zip(rows, answers, strict=True)),
         "prediction": yes_or_no(example_state(examples_of(given)[1]) is State.READY),
         "refund_metric": Metric.PRECISION,
         "small_sample": labkit.gate(0, 20, 0.01).verdict,

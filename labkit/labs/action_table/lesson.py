@@ -5,7 +5,7 @@ from functools import cache
 
 from labkit import Verdict
 from labkit.labs import common
-from labkit.labs.action_table import cases_sheets, copies, pasted, results, walk
+from labkit.labs.action_table import cases_sheets, cautions, copies, pasted, results, walk
 from labkit.labs.action_table.answers import example_state
 from labkit.labs.action_table.entries import BANDS, ENTRIES, WIDTHS
 from labkit.labs.action_table.inputs import Inputs, Row, examples_of
@@ -84,7 +84,8 @@ RUBRIC = [
 
 @cache
 def _row_workings(rows: int) -> list[Working]:
-    return [*(Working(name, formula=formula) for name, formula in ROW_WORKINGS.items()), *walk.row_workings(rows)]
+    statuses = (Working(name, formula=formula) for name, formula in ROW_WORKINGS.items())
+    return [*statuses, *walk.row_workings(rows), *cautions.row_workings()]
 
 
 def decide(rows: int, hidden: list[Field]) -> Sheet:
@@ -214,7 +215,7 @@ def lesson(given: Inputs) -> Lesson:
             *walk.workings(rows),
             *pasted.tallies(rows),
             Working("rows_started", formula="SUM(started)"),
-            Working("rows_ready", formula="SUMPRODUCT(--(state=State.READY))"),
+            Working("rows_ready", formula="SUMPRODUCT(--(state=State.READY))-SUM(in_doubt)"),
         ],
         facts={
             "errors": show(examples[1]["errors"]),

@@ -6,6 +6,7 @@ No formula stands beside a pasted row. Each count is one array formula over the 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from labkit.labs.action_table.synthetic import PRACTICE_CASES
 from labkit.model.fields import Working
 from labkit.model.formula import literal
 
@@ -15,8 +16,12 @@ FEW_CASES = 500
 YES_WORDS, NO_WORDS = ("yes", "true", "1"), ("no", "false", "0")
 """As programs export them, so they are read whatever the course's own words for yes and no."""
 FAULTS = ("text_score", "blank_score", "bad_label", "bad_severe", "bad_sample")
-RUN, FEWEST_TURNS = 8, 4
-"""So many scores in a row, which differ from the one before so often, do not come round again by chance."""
+RUN, MOST_ALIKE = 8, 20
+"""So many scores in a row, with no more pairs of them equal, each with itself too, do not come round by chance."""
+FEWEST_PAIRS = 12
+"""So many runs of equal scores are not all of even length by chance."""
+FEWEST_BORROWED = 50
+"""So many scores do not equal the practice cases beside them by chance."""
 HUGE = "1E+300"
 _USUAL_YESES = ("1", "TRUE", "Word.YES")
 _YESES = (*_USUAL_YESES, *map(literal, YES_WORDS))
@@ -96,6 +101,7 @@ def _tests(cases: Source, rows: int) -> dict[str, str]:
         "rare": "+".join(
             f"IFERROR(({_any_of(column, *_YESES)}-{_any_of(column, *_USUAL_YESES)}),0)" for column in (label, severe)
         ),
+        "unnamed": f'{scored}*IFERROR(1*({sample}=""),0)',
         "unclaimed": f'{scored}*IFERROR(({sample}<>"")*{unnamed},0)',
     }
 
@@ -103,11 +109,24 @@ def _tests(cases: Source, rows: int) -> dict[str, str]:
 def _repeated() -> str:
     """1 if the first scores, after any header, come round again in the same sample: a block was pasted twice."""
     run, starts = range(1, RUN + 1), MOST_CASES - RUN
-    turns = "+".join(f"(case_score[{at}]<>case_score[{at - 1}])" for at in run[1:])
+    first = f"case_score[1:{RUN + 1}]"
     again = "*".join(f"(case_score[{at}:{starts + at}]=case_score[{at}])" for at in run)
     times = f"SUM({again}*(case_sample[1:{starts + 1}]=case_sample[1]))"
-    telling = f"AND(cases_faults=0,COUNT(case_score[1:{RUN + 1}])={RUN},{turns}>={FEWEST_TURNS})"
+    telling = f"AND(cases_faults=0,COUNT({first})={RUN},SUM(1*({first}=TRANSPOSE({first})))<={MOST_ALIKE})"
     return f"IFERROR(IF({telling},IF({times}>1,1,0),0),0)"
+
+
+def _paired(rows: int) -> str:
+    """1 if the score changes only at every second row: each case stands twice, as after a join, or a sort of two."""
+    above, below = f"case_score[:{rows - 1}]", f"case_score[1:{rows}]"
+    changes = f'({above}<>{below})*({below}<>"")'
+    return f"IF(ABS(SUM({changes}*(-1)^ROW({above})))>=MAX({FEWEST_PAIRS},SUM({changes})),1,0)"
+
+
+def _borrowed() -> str:
+    """1 if many scores stand where they would in a copy of the practice cases, with or without its header."""
+    alike = (f"SUMPRODUCT(1*(case_score[{top}:{PRACTICE_CASES + top}]=practice_score))" for top in (0, 1))
+    return f"IFERROR(IF(MAX({','.join(alike)})>={FEWEST_BORROWED},1,0),0)"
 
 
 def _relayed(name: str, formula: str) -> Iterator[Working]:
@@ -130,7 +149,7 @@ def tallies(rows: int) -> Iterator[Working]:
     yield Working("cases_header", formula=f'IFERROR(IF({is_header},case_score[0]&"",""),"")')
     few, whole = _tests(_FEW, rows), _tests(_ALL, rows)
     for name in few:
-        applies = "COUNTA(case_sample)" if name in ("unclaimed", "bad_sample") else "cases_filled"
+        applies = "COUNTA(case_sample)" if name in ("unclaimed", "unnamed", "bad_sample") else "cases_filled"
         count = f"IF({applies}=0,0,IF(cases_few=1,SUM({few[name]}),SUM({whole[name]})))"
         yield from _relayed(f"cases_{name}", count)
         if name in (*FAULTS, "unclaimed"):
@@ -142,7 +161,10 @@ def tallies(rows: int) -> Iterator[Working]:
     last = _over_pasted(lambda cases: f"MAX({cases.scored}*ROW({cases.score}))")
     gaps = f"MAX(0,{last}-ROW(case_score[0])+1-cases_usable-cases_headers)"
     yield from _relayed("cases_gaps", f"IF(OR(cases_faults>0,cases_usable=0),0,{gaps})")
-    yield from _relayed("cases_repeated", _repeated())
-    yield Working("cases_shifted", formula="IF(AND(COUNT(case_sample)>0,COUNTA(case_label)=0),1,0)")
+    paired = f"IF(cases_faults>0,0,IF(cases_few=1,{_paired(FEW_CASES)},{_paired(MOST_CASES)}))"
+    yield from _relayed("cases_repeated", f"MAX({_repeated()},{paired})")
+    yield Working("cases_borrowed", formula=_borrowed())
+    unread = "OR(COUNTA(case_label)=0,cases_unclaimed=cases_usable)"
+    yield Working("cases_shifted", formula=f"IF(AND(COUNT(case_sample)>0,{unread}),1,0)")
     copied = "ABS(SUM(case_score)-SUM(practice_score))<1E-9"
     yield Working("cases_copied", formula=f"IFERROR(IF(AND(cases_usable=ROWS(practice_score),{copied}),1,0),0)")

@@ -62,6 +62,7 @@ class Say(Phrases):
     YESES = "yeses"
     REAL_YESES = "real yeses"
     MOVED = "a cell was cut and pasted, or holds an error. Undo that"
+    IN_DOUBT = "Check before signing: within the limits, but see its flags on the sheet Result"
     STATUS = "Status"
     CHOSEN = "chosen"
     KEEP_A_PERSON = "Keep a person on it"

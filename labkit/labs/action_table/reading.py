@@ -2,13 +2,22 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import zip_longest
-from operator import ne
+from itertools import pairwise, product, starmap, zip_longest
+from operator import eq
 from typing import NamedTuple, cast
 
 from labkit import Sample
 from labkit.labs.action_table.inputs import Inputs
-from labkit.labs.action_table.pasted import FAULTS, FEWEST_TURNS, FIRST_ROW, NO_WORDS, RUN, YES_WORDS
+from labkit.labs.action_table.pasted import (
+    FAULTS,
+    FEWEST_BORROWED,
+    FEWEST_PAIRS,
+    FIRST_ROW,
+    MOST_ALIKE,
+    NO_WORDS,
+    RUN,
+    YES_WORDS,
+)
 from labkit.model.values import CellError, Value, as_text
 from labkit.numbers.require import is_number
 
@@ -87,10 +96,20 @@ class Reading:
     def _is_repeated(self) -> bool:
         scores = [case.score for case in self.cases]
         run = scores[1 : RUN + 1]
-        if self.faults or sum(map(is_number, run)) < RUN or sum(map(ne, run, run[1:])) < FEWEST_TURNS:
+        if self.faults or sum(map(is_number, run)) < RUN or sum(starmap(eq, product(run, run))) > MOST_ALIKE:
             return False
         alike = (at for at, case in enumerate(self.cases) if at > 1 and _key(case.sample) == _key(self.cases[1].sample))
         return any(scores[at : at + RUN] == run for at in alike)
+
+    def _is_paired(self) -> bool:
+        scores = enumerate(pairwise(_key(case.score) for case in self.cases))
+        changes = [at % 2 for at, (above, below) in scores if above != below and not _is_blank(below)]
+        return not self.faults and len(changes) >= FEWEST_PAIRS and len({*changes}) == 1
+
+    def _is_borrowed(self) -> bool:
+        scores, supplied = self.given.case_score, self.given.practice_score
+        has_errors = any(isinstance(score, CellError) for score in scores[: len(supplied) + 1])
+        return not has_errors and any(sum(map(eq, scores[top:], supplied)) >= FEWEST_BORROWED for top in (0, 1))
 
     def sample(self, name: Value) -> Drawn:
         spellings = _spellings(name)
@@ -112,6 +131,8 @@ class Reading:
         located = self.faulty_rows | {"unclaimed": unclaimed}
         headers = sum(bool(self.header) and _key(case.score) == self.header for case in self.cases)
         last = max((row for row, case in enumerate(self.cases, 1) if is_number(case.score)), default=0)
+        unread = len(unclaimed) == len(self.scored) or all(one is None for one in self.given.case_label)
+        has_names = any(one is not None for one in self.given.case_sample)
         counts = {
             **{name: len(rows) for name, rows in located.items()},
             **{f"{name}_at": min(rows, default=0) for name, rows in located.items()},
@@ -120,10 +141,10 @@ class Reading:
             "beyond": self.beyond,
             "faults": self.faults,
             "gaps": 0 if self.faults else max(0, last - len(self.scored) - headers),
-            "shifted": int(
-                any(map(is_number, self.given.case_sample)) and all(one is None for one in self.given.case_label)
-            ),
-            "repeated": int(self._is_repeated()),
+            "shifted": int(any(map(is_number, self.given.case_sample)) and unread),
+            "repeated": int(self._is_repeated() or self._is_paired()),
+            "borrowed": int(self._is_borrowed()),
+            "unnamed": sum(_is_blank(case.sample) for case in self.scored) if has_names else 0,
             "copied": int(self.is_practice_copied),
         }
         return {f"cases_{name}": count for name, count in counts.items()}

@@ -1,11 +1,11 @@
 """The sheets that show what the table found: every row's result, one row's walk, and its page to sign."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from labkit import Verdict
 from labkit.labs import common, sign_off, walk_formulas
 from labkit.labs.action_table import walk
+from labkit.labs.action_table.cautions import CAUTIONS, DOUBTS
 from labkit.labs.action_table.entries import THRESHOLD
 from labkit.labs.action_table.phrases import Say, State
 from labkit.labs.action_table.status import bound_on, with_evidence
@@ -22,6 +22,7 @@ _TONES: dict[str, Tone] = {
     **dict.fromkeys((State.INCOMPLETE, State.NO_EVIDENCE, State.NO_ERROR_LIMIT, State.WOULD_PASS), "quiet"),
     State.NOT_ENOUGH_EVIDENCE: "warn",
     State.READY: "good",
+    Say.IN_DOUBT: "warn",
 }
 
 
@@ -69,7 +70,9 @@ def _status() -> list[Field]:
         part("at_your_rate", ", about {@cases_needed:n} cases at your rate", "@cases_needed", ""),
         Finding("reason", "", cases=reasons, hidden=True),
         part("practice_note", " (practice only, on synthetic cases)", "@synthetic"),
-        Finding("status_text", "{@state}{@reason}{@practice_note}", hidden=True),
+        Finding(
+            "status_text", "{@state}{@reason}{@practice_note}", cases={("@in_doubt", 1): Say.IN_DOUBT}, hidden=True
+        ),
         Computed("status", Say.STATUS, "@status_text", TEXT, tones=_TONES, room=130),
         *flags,
         Finding("flags_text", quoted(flags, "@"), hidden=True),
@@ -129,24 +132,12 @@ PAGE_FIGURES = {
     "severe_bound": "severe_bound",
 }
 """The facts on the page that are a cell of the row, each with that cell's name."""
-PAGE_CAUTIONS = {
-    "left_out": "Another {signed_left_out:n} pasted cases are not counted, since no row names their sample. ",
-    "repeated": "Some cases seem to be pasted more than once, which would make every bound too low. ",
-    "separated": "Every real yes outscores every real no, as if the labels were the system's own answers. ",
-    "misses_severe": "It misses a greater share of the severe cases than the error limit. ",
-    "unmarked": " Cases with no severe mark count as severe.",
-}
-"""All but the last put an approval in doubt."""
+PAGE_CAUTIONS = DOUBTS | {"unmarked": " Cases with no severe mark count as severe."}
 _FLAGS = {
     "misfit": "Metric does not fit the kind. ",
     "conflict": "Severe limit differs by type. ",
     "copied": "A copy of an example. ",
-    "left_out": "Some pasted cases are in no row's sample. ",
-    "repeated": "Cases seem pasted twice. ",
-    "misses_severe": "Misses many of the severe cases. ",
-    "separated": "Labels mirror the scores. ",
-    "unmarked": "Unmarked cases count as severe. ",
-    "overruled": "Your threshold is not used. ",
+    **{name: one.flag for name, one in CAUTIONS.items()},
 }
 
 
@@ -188,7 +179,7 @@ def page(rows: int) -> tuple[Sheet, list[Field]]:
         Finding("signed_doubts", quoted(doubts), hidden=True),
         Finding("signed_basis", "{signed_source}" + quoted([unmarked]), hidden=True),
     ]
-    return replace(sign_off.sheet(sign_off.Facts(**facts), 1, picker), further=True), hidden
+    return sign_off.sheet(sign_off.Facts(**facts), 1, picker), hidden
 
 
 def walk_sheet(rows: int) -> Sheet:

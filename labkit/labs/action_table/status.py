@@ -143,7 +143,6 @@ def _found() -> dict[str, str]:
     chance = f"IF(@has_counts+@is_net>0,{CHANCE},{TOP_SHARE})"
     error_gate = common.gate("@found_errors", "@found_checked", "@risk_bound", "@error_limit")
     severe_gate = common.gate("@found_severe", "@found_checked", "@severe_bound", "@severe_limit")
-    marks_severe = "@walks*@is_net*@sample_marked*@sample_severe>0"
     needed = common.clean_sample("@tightest", chance)
     whole = "ROUNDUP(ROUND(@sample_needed*@found_cases/@checkable,9),0)"
     return {
@@ -179,12 +178,6 @@ def _found() -> dict[str, str]:
         ),
         "passes": "IF(OR(@state=State.READY,@state=State.WOULD_PASS),1,0)",
         "outgrown": "IF(COUNT(@found_checked,@sample_needed)=2,IF(@found_checked>=@sample_needed,1,0),0)",
-        "unmarked": "IF(@sample_marked<@sample_size,@blank_is_severe,0)",
-        "separated": "IF(AND(@sample_overlap=0,@sample_yeses>0),@walks,0)",
-        "left_out": "@walks*(1-@practice)*cases_unclaimed",
-        "overruled": "IF(ISNUMBER(@threshold),@walks,0)",
-        "repeated": "@walks*(1-@practice)*cases_repeated",
-        "misses_severe": f"IF({marks_severe},IF(@found_severe/@sample_severe>@error_limit,1,0),0)",
     }
 
 

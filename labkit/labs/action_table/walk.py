@@ -25,10 +25,13 @@ def _severe(cases: Source) -> str:
     return f'{cases.exposed}*({cases.says_yes(cases.severe)}+@blank_is_severe*({cases.severe}=""))'
 
 
+def _highest_no(cases: Source) -> str:
+    return f"MAX(IF({cases.in_sample}*(1-{cases.positive})=1,{cases.score},-{HUGE}))"
+
+
 def _overlapping(cases: Source) -> str:
-    """The real yeses that score no higher than some real no."""
-    highest_no = f"MAX(IF({cases.in_sample}*(1-{cases.positive})=1,{cases.score},-{HUGE}))"
-    return f"{cases.in_sample}*{cases.positive}*({cases.score}<={highest_no})"
+    """The real yeses that tie with the highest real no, and a huge number for any that scores below it."""
+    return f"{cases.in_sample}*{cases.positive}*(({cases.score}=@highest_no)+1E+9*({cases.score}<@highest_no))"
 
 
 def _sample() -> Iterator[Working]:
@@ -37,6 +40,7 @@ def _sample() -> Iterator[Working]:
     yield _total("sample_yeses", lambda cases: f"{cases.in_sample}*{cases.positive}", "reads")
     yield Working("only_yeses", formula="IF(AND(@sample_size>0,@sample_yeses=@sample_size),@reads,0)")
     yield Working("walks", formula="IF(AND(@sample_size>0,ISNUMBER(@error_limit)),@reads-@only_yeses,0)")
+    yield Working("highest_no", formula=f"IF(@walks=1,{over_sample(_highest_no)},0)", array=1)
     yield _total("sample_overlap", _overlapping, "walks")
     yield _total("sample_marked", lambda cases: f'{cases.in_sample}*({cases.severe}<>"")', "walks")
     yield _total("marked_yes", lambda cases: f"{cases.in_sample}*{cases.says_yes(cases.severe)}", "walks")

@@ -18,6 +18,6 @@ LAB = Lab(
     lesson,
     expected,
     probes,
-    revised=dict.fromkeys(_REVISED, 2),
+    revised=dict.fromkeys(_REVISED, 2) | {"page_doubts": 3},
     upgraded=upgraded,
 )

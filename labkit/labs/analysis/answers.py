@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from labkit.labs import sign_off
 from labkit.labs.analysis.inputs import Inputs
-from labkit.labs.analysis.phrases import HARM_PLACES, REWEIGHED, Mark, Option, Outcome
+from labkit.labs.analysis.phrases import HARM_PLACES, REWEIGHED, WORSE_ON_TEST, Mark, Option, Outcome
 from labkit.model.lab import Probe
 from labkit.model.values import Answers, Value
 from labkit.numbers.bounds import CHANCE
@@ -127,10 +127,14 @@ def _group_row(group: Group) -> Row:
     return group.closest | {"harm": comparable(group.decision.closest.harm), "review": group.review.harm}
 
 
-def _test_row(group: Group) -> Row:
+def _test_row(given: Inputs, at: int, group: Group) -> Row:
     found = group.test or {"errors": 0, "checked": 0, "severe": 0}
     names = ("errors", "checked", "bound", "severe", "severe_bound")
-    harm = {"harm": group.tested.harm if group.tested else 0}
+    review = _review(given, given.count("fresh_all", at)) if group.tested else None
+    harm = {
+        "harm": group.tested.harm if group.tested else 0,
+        "review": given.costs.harm(review.counts, review.amounts).total if review else 0,
+    }
     return harm | {name: found.get(name) for name in names} | {"verdict": group.test_verdict}
 
 
@@ -174,10 +178,11 @@ def _spoken(harm: float) -> float:
 
 def _page(given: Inputs, group: Group, outcome: str) -> sign_off.Facts[Value]:
     row, severe = group.closest, given.has_severe
+    reweighed = not given.issued_approved[given.group_type.index(group.name)]
     return sign_off.Facts(
         **_shared_facts(given, group),
         model=group.model if given.compares else "",
-        doubts=given.doubts + ("" if given.issued_approved[given.group_type.index(group.name)] else REWEIGHED),
+        doubts=given.doubts + REWEIGHED * reweighed + WORSE_ON_TEST * group.is_worse_on_test,
         is_net=int(not given.is_action),
         by_amount=int(bool(given.all_amount)),
         reviewer_miss=given.reviewer_miss,
@@ -234,7 +239,7 @@ def expected(given: Inputs) -> Answers:
         **_stacked("walk_", [row for one in walks for row in _walk_rows(given, one)], max(given.group_rows)),
         **_stacked("compared_", _options(given, viewed, walk)),
         **_stacked("row_", [_action_row(given, *one) for one in paged]),
-        **(_stacked("confirm_", [_test_row(group) for group, _ in decided]) if given.tested else {}),
+        **(_stacked("confirm_", [_test_row(given, at, groups[at]) for at in bests]) if given.tested else {}),
         **(_models(given, found, bests) if given.compares else {}),
         # These two repeat sentences, which are compared where they are made.
         **{name: column for name, column in pages.items() if name not in ("page_reason", "page_basis")},

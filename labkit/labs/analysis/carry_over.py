@@ -3,6 +3,7 @@
 from labkit.labs import sign_off
 from labkit.labs.analysis import phrases
 from labkit.labs.analysis.columns import count_width, threshold_domain, threshold_width
+from labkit.labs.analysis.formulas import any_of
 from labkit.labs.analysis.inputs import Inputs
 from labkit.labs.common import Metric
 from labkit.model.domains import RATE, WHOLE
@@ -71,6 +72,19 @@ def _spoken(harm: str) -> str:
     return f"ROUND(ROUND({harm},9)*(1+1E-14),{places})"
 
 
+def _worse_on_test(given: Inputs) -> str:
+    """`Group.is_worse_on_test`, as the end of a sentence's formula."""
+    if not given.tested:
+        return ""
+    checked, rates = _of_type(given, "confirm_checked"), {"errors": "bound"}
+    rates |= {"severe": "severe_bound"} if given.has_severe else {}
+    over = [
+        f"{_of_type(given, f'confirm_{count}')}>{checked}*{_of_group(given, f'group_{bound}')}"
+        for count, bound in rates.items()
+    ]
+    return f'&IF({_of_group(given, "group_checked")}=0,"",IF({any_of(*over)},{literal(phrases.WORSE_ON_TEST)},""))'
+
+
 def page_to_sign(given: Inputs) -> Sheet:
     def of(name: str, applies: bool = True) -> str:
         return _of_group(given, name) if applies else _BLANK
@@ -79,7 +93,8 @@ def page_to_sign(given: Inputs) -> Sheet:
     facts = sign_off.Facts[Formulas](
         **shared,
         model=of("group_model", given.compares),
-        doubts=f'{literal(given.doubts)}&IF({of("issued_approved")}=1,"",{literal(phrases.REWEIGHED)})',
+        doubts=f'{literal(given.doubts)}&IF({of("issued_approved")}=1,"",{literal(phrases.REWEIGHED)})'
+        + _worse_on_test(given),
         is_net=str(int(not given.is_action)),
         by_amount=str(int(bool(given.all_amount))),
         reviewer_miss="reviewer_miss",

@@ -62,9 +62,13 @@ REASONS: dict[str, str] = {
 }
 CLOSE_RIVAL = "On these cases another model passes too, with a harm within sampling error of this one's."
 REWEIGHED = "This was not approved at the weights first given; they were changed after the results. "
+WORSE_ON_TEST = "The test file had more errors than the first file's bound allows. Go by the test file's figures. "
 SYNTHETIC = "These cases are synthetic."
 BASIS = "The threshold was chosen on these cases."
-TESTED_BASIS = "On the test file its errors were {@confirm_errors:n} in {@confirm_checked:n}."
+TESTED_BASIS = (
+    "On the test file its errors were {@confirm_errors:n} in {@confirm_checked:n}, with a bound of "
+    "{@confirm_bound:.2%}, and its harm was {@confirm_harm:n} against {@confirm_review:n} for leaving all to people."
+)
 HARM_PLACES = {10: 4, 1e4: 2, 1e11: 0}
 """The decimals to which the page to sign gives a harm under each size. A larger one is to the million."""
 

@@ -179,7 +179,7 @@ def tilt(given: Inputs) -> Step:
     return Step(
         "Tilt the balance",
         text="F-beta is (1 + beta²) × caught ÷ ((1 + beta²) × caught + beta² × missed + wrong yeses). Fill the column, "
-        "then move beta and watch for the pick to change.",
+        "then move beta and see which threshold comes out best.",
         blocks=[
             Given("beta", "Beta", Domain("number", "0.0##", 0.01, 100)),
             Table(columns, rows),

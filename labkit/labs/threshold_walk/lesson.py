@@ -71,7 +71,7 @@ def measure(given: Inputs) -> Step:
     return Step(
         "Measure it",
         text="Precision is how often a yes is right; recall, how many {positives} are caught. With nothing to divide "
-        "by, never show 0.",
+        "by, show a word.",
         blocks=[
             Task(
                 "acted_total",
