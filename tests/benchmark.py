@@ -11,9 +11,10 @@ import sys
 import tempfile
 import time
 import timeit
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 import psutil
@@ -59,8 +60,11 @@ def labkit_command(*arguments):
     return Command("-m", "labkit", *arguments)
 
 
-def recalculation(files, folder):
-    convert(files[:1], folder)  # The first start writes a profile, which a user would already have.
+def recalculation(files, folder, *, tuned=False):
+    """In a profile with the default start-up or, if `tuned`, with the quicker one that labkit gives its own."""
+    folder = folder / ("tuned" if tuned else "default")
+    with nullcontext() if tuned else patch("labkit.sheets.libreoffice._QUICK_START", ()):
+        convert(files[:1], folder)  # The first start writes a profile, which a user would already have.
     return lambda: convert(files, folder)
 
 
@@ -75,12 +79,13 @@ def verify(folder):
     for label, labs in (("core", NAMES[:3]), ("all", NAMES)):
         labkit_command("build", *labs, "--out", folder / label)()
         files = sorted((folder / label).rglob("*.xlsx"))
-        side_by_side(
-            f"verify {len(files)} files / LibreOffice",
-            labkit_command("verify", folder / label),
-            recalculation(files, folder),
-            7,
-        )
+        for tuned in (False, True):
+            side_by_side(
+                f"verify {len(files)} files / LibreOffice{', tuned' * tuned}",
+                labkit_command("verify", folder / label),
+                recalculation(files, folder, tuned=tuned),
+                9,
+            )
     side_by_side(
         "verify 1 file / LibreOffice", labkit_command("verify", files[2]), recalculation(files[2:3], folder), 7
     )

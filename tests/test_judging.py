@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import openpyxl
 import pytest
 
 from labkit.course.course import Course
@@ -103,13 +104,13 @@ def test_a_formula_that_a_classmate_wrote_is_not_tried_again():
     assert lost(second) == {} and bench_for.cache_info().misses == built
 
 
-def test_a_formula_that_would_fetch_something_is_never_sent_to_libreoffice(tmp_path):
+def test_a_formula_that_would_fetch_something_is_never_sent_to_libreoffice():
     def can_be_sent(formula):
         filler = solved("rare-events").formula("matches", formula)
         book, at = read_book(filler.bytes()), filler.places["matches"][0]
-        copies = Copies({at: book.at(at)}, book.scope)
+        copies = Copies({at: book.at(at)}, book.scope, "copy")
         copies.ask([{}])
-        return copies.save(tmp_path / "sent.xlsx")
+        return copies.add_to(openpyxl.Workbook())
 
     assert can_be_sent('LEN("")') and not can_be_sent('LEN(_xlfn.WEBSERVICE(""))')
 

@@ -126,8 +126,12 @@ def _deliver(files: Iterable[tuple[Path, bytes]], delivery: Delivery) -> None:
         delivery.add(path, data)
 
 
-def _deliver_to_class(order: Order, route: Route, delivery: Delivery, progress: Progress, meanwhile: _Pending) -> None:
-    """`meanwhile` is written once the workers have started, so that no core waits for it."""
+def _deliver_to_class(
+    order: Order, designs: Sequence[Design], route: Route, delivery: Delivery, progress: Progress
+) -> None:
+    for design in designs:  # Before the workers start, so that they inherit what it works out.
+        require_sound(design)
+    meanwhile = _instructor_files(order, designs)  # Written once they have started, so that no core waits for it.
     # By number, so that not even the order of the zip's entries follows the class list.
     people = sorted(((one, route.numbers.get(one, "")) for one in route.roster.learners), key=lambda pair: pair[1])
     work = partial(_personal_files, order)
@@ -163,13 +167,11 @@ def build(order: Order, roster: Roster | None = None, progress: Progress = lambd
     if order.course.templates:
         check_overrides(order.course.templates)
     designs = [order.course.design(name) for name in order.labs]
-    for design in designs if roster else ():  # Before the workers start, so that they inherit what it works out.
-        require_sound(design)
     route = route_for(roster, order.out, order.course.seed) if roster else None
     with delivering(order.out, force=order.force) as delivery:
         delivery.adopt(leftovers.usual_places(order.out, order.course.known_labs))
         if route:
-            _deliver_to_class(order, route, delivery, progress, _instructor_files(order, designs))
+            _deliver_to_class(order, designs, route, delivery, progress)
         else:
             _deliver_to_anyone(order, designs, delivery)
         strays = leftovers.strays(delivery)

@@ -1,7 +1,8 @@
 """One task's formulas alone in an engine. A class repeats its formulas, so each is built and tried only once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from labkit.model.design import Columns
@@ -48,18 +49,27 @@ class Bench:
     def __init__(self, circuit: Circuit) -> None:
         self.circuit = circuit
         self._engine = Engine(Book(list(circuit.sheets), dict(circuit.cells)), names=circuit.names)
+        self._fed = dict(circuit.fed)
+        self._read: tuple[tuple[Value, ...], ...] = ()
+        """The columns of the trial that the engine holds."""
         self._shown: dict[tuple[tuple[Value, ...], ...], tuple[Value, ...]] = {}
         self._faults: dict[tuple[str, Trial], list[Fault]] = {}
 
     def given(self, columns: Columns) -> tuple[Value, ...]:
-        self._engine.set_values(self.circuit.writes(columns))
+        self._read = ()
+        return self._after(self.circuit.writes(columns))
+
+    def _after(self, writes: Iterable[tuple[Address, Value]]) -> tuple[Value, ...]:
+        self._engine.set_values(writes)
         return tuple(map(self._engine.value, self.circuit.outputs))
 
     def shows(self, trial: Trial) -> tuple[Value, ...]:
         """Most trials differ only in inputs that this task does not read, and need no recalculation."""
-        read = tuple(trial.columns[name] for name, _ in self.circuit.fed)
+        read = tuple(map(trial.columns.__getitem__, self._fed))
         if (shown := self._shown.get(read)) is None:
-            shown = self.given(trial.columns)
+            columns = zip_longest(self._fed.values(), read, self._read)
+            changed = (zip(cells, now, strict=False) for cells, now, before in columns if now != before)
+            shown, self._read = self._after(chain.from_iterable(changed)), read
             if trial.shared:  # Each variant's own inputs would pile up.
                 self._shown[read] = shown
         return shown

@@ -253,7 +253,9 @@ class Result:
     @property
     def penalty(self) -> float:
         decided = self.decision(PENALTY).points
-        return min(self.before_penalty, self.before_penalty * self.penalty_rate if decided is None else decided)
+        if decided is None:
+            return self.penalty_rate and self.penalty_rate * self.before_penalty
+        return min(decided, self.before_penalty)
 
     @property
     def points(self) -> float | None:

@@ -22,11 +22,8 @@ class _Ends:
         self.rig, self.fed = rig, fed
 
     def __contains__(self, at: object) -> bool:
-        return (
-            isinstance(at, Address)
-            and (name := self.rig.owner(at)) is not None
-            and (name in self.fed or self.rig.is_end(name))
-        )
+        name = self.rig.owner(at) if isinstance(at, Address) else None
+        return name in self.fed or name in self.rig.ends
 
 
 class Rig:
@@ -39,6 +36,9 @@ class Rig:
         """The names for which each trial has values."""
         self.moments = [name for name, given in design.guarded.items() if given.domain.kind == "moment"]
         self._names = {at: name for name, cells in self.places.items() for at in cells}
+        cells = opened.cells.items()
+        self._feedback = {name for name, one in cells if one.role in _FEEDBACK and not one.hidden}
+        self.ends = self._feedback | {name for name, one in cells if one.hidden or one.role is Role.INPUT}
         self._guards = set(opened.guards)
         self._alone: dict[str, Bench] = {}
         self.precedents = Precedents(self.book, self._names)
@@ -49,19 +49,15 @@ class Rig:
     def owner(self, at: Address) -> str | None:
         """The name that a cell belongs to. A helper typed over the sheet's feedback is the learner's, and has none."""
         name = self._names.get(at)
-        if name is None or (one := self.opened.cells[name]).hidden or one.role not in _FEEDBACK:
+        if name not in self._feedback:
             return name
         read = (self._names.get(behind) for behind in self.precedents.direct(at))
         if any(other and self.opened.cells[other].hidden for other in read):
             return name
-        return name if one.role is Role.RESULT and not self.book.at(at).formula else None
+        return name if self.opened.cells[name].role is Role.RESULT and not self.book.at(at).formula else None
 
     def _owners(self, cells: Iterable[Address]) -> set[str]:
         return set(filter(None, map(self.owner, cells)))
-
-    def is_end(self, name: str) -> bool:
-        one = self.opened.cells[name]
-        return one.hidden or one.role is Role.INPUT or one.role in _FEEDBACK
 
     def in_a_circle(self, task: str) -> bool:
         """Whether the task's own cells or helpers are circular. A circle further upstream is another task's."""
@@ -127,7 +123,7 @@ class Rig:
 
     def as_written(self, task: str, but: Collection[str]) -> Bench:
         """The task on top of the learner's own formulas, whose ways it may rely on, `but` for these."""
-        own = (name for name in self.behind[task] & self._feedable if name not in but and not self.is_end(name))
+        own = (name for name in self.behind[task] & self._feedable if name not in but and name not in self.ends)
         kept = {name for name in own if all(map(self.precedents.formula, self.places[name]))}
         return self._bench(task, {}, self.places[task], self._feedable - kept - {task})
 

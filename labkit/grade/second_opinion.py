@@ -22,6 +22,8 @@ from labkit.sheets.read import read_book
 
 _MOST_CELLS = 2000
 """In one formula's circuit. Each is copied once for every trial."""
+_CELLS_TO_A_FILE = 10_000
+
 Writes = dict[Address, Value]
 
 
@@ -59,23 +61,42 @@ def _inputs(appeal: Appeal) -> list[Writes]:
     return [*([appeal.witness[0]] if appeal.witness else []), *(case.writes for case in appeal.cases)]
 
 
+def _recalculate(formulas: Sequence[Copies]) -> None:
+    """Small ones share a file, since LibreOffice takes longer to open and save one than to calculate it."""
+    import openpyxl
+
+    files: list[list[Copies]] = []
+    for copies in formulas:
+        if not files or sum(one.size for one in (*files[-1], copies)) > _CELLS_TO_A_FILE:
+            files.append([])
+        files[-1].append(copies)
+    with tempfile.TemporaryDirectory(prefix="labkit-") as name:
+        sent = {}
+        for number, together in enumerate(files):
+            workbook, path = openpyxl.Workbook(), Path(name, f"{number}.xlsx")
+            if added := [copies for copies in together if copies.add_to(workbook)]:
+                workbook.save(path)
+                sent[path] = added
+        for added, path in zip(sent.values(), convert(list(sent), Path(name)), strict=True):
+            with suppress(OSError, LabkitError):
+                book = read_book(path.read_bytes())
+                for copies in added:
+                    copies.answer(book)
+
+
 def settle(results: Sequence[Result]) -> None:
     """Replaces each mark to review that LibreOffice, where it is installed, can decide."""
     appeals = [(result, at, mark) for result in results for at, mark in enumerate(result.marks) if mark.appeal]
     if not appeals or not find_soffice():
         return
-    # Learners who wrote the same formula share a file, and most of its trials.
+    # Learners who wrote the same formula share its copies, and most of its trials.
     books: dict[object, Copies] = {}
     for _, _, mark in appeals:
         circuit = mark.appeal.circuit
         if len(circuit.cells) <= _MOST_CELLS:
-            books.setdefault(_key(circuit), Copies(dict(circuit.cells), circuit.names)).ask(_inputs(mark.appeal))
-    with tempfile.TemporaryDirectory(prefix="labkit-") as name:
-        sent = {Path(name, f"{number}.xlsx"): copies for number, copies in enumerate(books.values())}
-        sent = {path: copies for path, copies in sent.items() if copies.save(path)}
-        for copies, path in zip(sent.values(), convert(list(sent), Path(name)), strict=True):
-            with suppress(OSError, LabkitError):
-                copies.answer(read_book(path.read_bytes()))
+            copies = Copies(dict(circuit.cells), circuit.names, f"copy_{len(books)}")
+            books.setdefault(_key(circuit), copies).ask(_inputs(mark.appeal))
+    _recalculate(list(books.values()))
     for result, at, mark in appeals:
         circuit = mark.appeal.circuit
         if (answered := books.get(_key(circuit))) and answered.understood:

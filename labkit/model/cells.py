@@ -1,6 +1,6 @@
 """A named run of cells, ready to be given an address."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
@@ -61,10 +61,3 @@ class Cells:
 
     def is_written(self, edition: Edition) -> bool:
         return self.role is not Role.ANSWER or edition is Edition.WORKED
-
-    def formula(self, row: int) -> str:
-        return self.formulas[row if len(self.formulas) > 1 else 0]
-
-    def anchors(self) -> Iterator[tuple[int, int]]:
-        """Each formula's row, and which of the cells holds it. Only an array makes the two differ."""
-        return enumerate(range(0, self.rows, self.array or 1))

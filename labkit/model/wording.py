@@ -32,6 +32,12 @@ def _has_words(text: str) -> bool:
     return bool(re.search(r"[^\W\d_]", PLACEHOLDER.sub("", text)))
 
 
+@lru_cache(maxsize=32)
+def _formulas_in(lab: str, words: Words, terms: frozenset[tuple[str, StrEnum]]) -> dict[str, str]:
+    """Those that have been worded, which a lab's variants share."""
+    return {}
+
+
 def terms_of(lesson: Lesson) -> dict[str, StrEnum]:
     """The terms that a lesson's formulas may use, by id."""
     enums: list[type[StrEnum]] = [Word, Verdict, Kind, *lesson.terms]
@@ -60,6 +66,7 @@ def _table_of(part: object) -> str:
 class Wording:
     def __init__(self, lab: str, lesson: Lesson, words: Words) -> None:
         self.lab, self.words, self.terms = lab, words, terms_of(lesson)
+        self._formulas = _formulas_in(lab, words, frozenset(self.terms.items()))
         self.english: dict[str, str] = {}
         """Each string that has been worded, by its key."""
         self.facts = {name: self.term(value) for name, value in lesson.facts.items()}
@@ -81,7 +88,9 @@ class Wording:
                 raise DefinitionError(f"{self.lab}: unknown term {name}. List its enum in the lesson's terms.")
             return self.words(self.terms[name])
 
-        return with_terms(text, label)
+        if text not in self._formulas:
+            self._formulas[text] = with_terms(text, label)
+        return self._formulas[text]
 
     def prose(self, key: str, text: str, facts: Mapping[str, object] | None = None) -> str:
         if isinstance(text, StrEnum):

@@ -99,9 +99,9 @@ class Area(NamedTuple):
         return first.a1 if first == last else f"{first.a1}:{last.a1}"
 
 
-@lru_cache(maxsize=64)
-def long_column(area: Area) -> list[Address]:
-    """The cells of a column to paste into, shared between all the workbooks that have it."""
+@lru_cache(maxsize=8192)
+def shared_cells(area: Area) -> list[Address]:
+    """A name's cells, in a list that all the workbooks which have it share."""
     return area.cells()
 
 

@@ -1,8 +1,8 @@
-"""A workbook that repeats a few formulas once for each set of inputs, so that one recalculation tries them all."""
+"""Sheets that repeat a few formulas once for each set of inputs, so that one recalculation tries them all."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
 from labkit.model.values import Value
 from labkit.sheets.address import Address, Area
@@ -12,7 +12,6 @@ from labkit.sheets.functions import HIDES_REFERENCES, LARGE_OF_EACH
 from labkit.sheets.plain import Rewriter, plain
 from labkit.sheets.syntax import Call, parse, walk
 
-_CANARIES = "functions"
 _REACH_OUTSIDE = frozenset(("DDE", "WEBSERVICE"))
 """A hand-in must not make the instructor's machine fetch anything."""
 _ASK_WHERE = HIDES_REFERENCES | {"ADDRESS", "CELL", "FORMULATEXT", "LOOKUP", "ROW", "ROWS", "SUMIF", "AVERAGEIF"}
@@ -40,8 +39,10 @@ class _Copy(Rewriter):
 
 
 class Copies:
-    def __init__(self, cells: Mapping[Address, Cell], names: Names) -> None:
-        self.cells, self.names = cells, names
+    def __init__(self, cells: Mapping[Address, Cell], names: Names, title: str) -> None:
+        """Its sheets' names start with `title`."""
+        self.cells, self.names, self.title = cells, names, title
+        self._canaries: list[Address] = []
         self._numbers: dict[_Inputs, int] = {}
         self._titles: dict[tuple[str, int], str] = {}
         self._book: Book | None = None
@@ -63,7 +64,10 @@ class Copies:
     def moved(self, area: Area, number: int) -> Area:
         """Where it lies in one copy."""
         sheet, place = divmod(number, _COPIES_TO_A_SHEET) if self._stride else (number, 0)
-        title, down = self._titles.setdefault((area.sheet, sheet), f"copy_{len(self._titles)}"), place * self._stride
+        title, down = (
+            self._titles.setdefault((area.sheet, sheet), f"{self.title}_{len(self._titles)}"),
+            place * self._stride,
+        )
         return Area(title, area.top + down, area.left, area.bottom + down, area.right)
 
     def _moved_cell(self, at: Address, number: int) -> Address:
@@ -73,9 +77,13 @@ class Copies:
         for writes in inputs:
             self._numbers.setdefault(frozenset(writes.items()), len(self._numbers))
 
-    def save(self, path: Path) -> bool:
+    @property
+    def size(self) -> int:
+        """In cells."""
+        return sum(len(self.cells) + len(inputs) for inputs in self._numbers)
+
+    def add_to(self, workbook: Any) -> bool:
         """False if a formula cannot be carried over."""
-        import openpyxl
         from openpyxl.worksheet.formula import ArrayFormula
 
         contents: dict[Address, object] = {}
@@ -100,9 +108,9 @@ class Copies:
                 )
         # IFERROR would hide a function that the application lacks, so each is also called on its own.
         for row, function in enumerate(sorted(functions), 1):
-            contents[Address(_CANARIES, row, 1)] = f"={self._written.get(function, function)}(1)"
-        workbook = openpyxl.Workbook()
-        sheets = {title: workbook.create_sheet(title) for title in (_CANARIES, *self._titles.values())}
+            self._canaries.append(Address(f"{self.title}_functions", row, 1))
+            contents[self._canaries[-1]] = f"={self._written.get(function, function)}(1)"
+        sheets = {title: workbook.create_sheet(title) for title in (f"{self.title}_functions", *self._titles.values())}
         for at, content in contents.items():
             target = sheets[at.sheet].cell(at.row, at.column)
             if not isinstance(content, Cell):
@@ -110,7 +118,6 @@ class Copies:
             elif content.value is not None:
                 target.value = content.value if isinstance(content.value, int | float) else str(content.value)
                 target.data_type = "s" if isinstance(content.value, str) else target.data_type
-        workbook.save(path)
         return True
 
     def answer(self, book: Book) -> None:
@@ -120,8 +127,8 @@ class Copies:
     @property
     def understood(self) -> bool:
         """Whether the application recalculated the file, and knew every function."""
-        canaries = [cell for at, cell in self._book.cells.items() if at.sheet == _CANARIES] if self._book else []
-        return self._book is not None and all(cell.value != NO_SUCH_NAME for cell in canaries)
+        book = self._book
+        return book is not None and all(book.at(at).value != NO_SUCH_NAME for at in self._canaries)
 
     def values(self, writes: Mapping[Address, Value], cells: Sequence[Address]) -> tuple[Value, ...]:
         number, book = self._numbers[frozenset(writes.items())], self._book or Book([], {})

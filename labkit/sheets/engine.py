@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 
 import formualizer
 
@@ -147,6 +148,21 @@ class Engine:
         if type(value) is dict:
             return CellError(_ERROR_CODES.get(value["kind"], f"#{value['kind'].upper()}!"))
         return UNREADABLE if self._unreadable and at in self._unreadable else value
+
+
+@lru_cache(maxsize=32)
+def _kept(sheets: tuple[str, ...], names: Names, laid_out: bool) -> Engine:
+    return Engine(Book(list(sheets), {}), names, laid_out=laid_out)
+
+
+def borrowed_engine(book: Book, *, laid_out: bool = False) -> Engine:
+    """One that holds `book`, until it is next borrowed. For files with only labkit's formulas.
+
+    A lab's copies share nearly all of those, which take far longer to load than to recalculate.
+    """
+    engine = _kept(tuple(book.sheets), book.scope, laid_out)
+    engine.load(book)
+    return engine
 
 
 def same_result(stored: Value, computed: Value) -> bool:

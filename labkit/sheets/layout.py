@@ -1,7 +1,7 @@
 """Gives every cell its address. This is the only place that counts rows."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from labkit.model import checks
@@ -16,14 +16,13 @@ from labkit.model.words import filled
 from labkit.sheets.address import Address, Area, Places, compile_formula, reference
 from labkit.sheets.blocks import SheetLayout
 from labkit.sheets.book import Book, Cell
-from labkit.sheets.manifest import manifest_of
+from labkit.sheets.manifest import digest_of, manifest_of
 from labkit.sheets.own_layouts import EntryLayout, OwnerLayout, PasteLayout
 from labkit.sheets.page import Box, Page
 from labkit.sheets.stamp import STAMP_NAME, Stamp, number_of
 from labkit.sheets.tryout_search import tryouts
 
 _STAMP_COLUMN = 4
-_Compiled = dict[tuple[str, str, int], str]
 _LAYOUTS: dict[type[Sheet], type[SheetLayout]] = {
     EntrySheet: EntryLayout,
     PasteSheet: PasteLayout,
@@ -81,24 +80,47 @@ def _spelt(quote: Quote, places: Places) -> str:
     return filled(quote.text, {"cell": cells[quote.row].a1, "formula": formula})
 
 
+@dataclass(frozen=True)
+class _Addresses:
+    """Equal for variants whose names have the same cells, and which so spell a formula alike."""
+
+    references: str
+    places: Places = field(compare=False)
+
+
 @lru_cache(maxsize=32)
-def _compiled_for(names: tuple[tuple[str, str], ...]) -> _Compiled:
-    """Variants whose names have the same addresses spell a formula alike."""
-    return {}
+def _first_with(addresses: _Addresses) -> _Addresses:
+    """One object for them all, which is quick to compare."""
+    return addresses
 
 
-def _contents(one: Cells, places: Places, compiled: _Compiled) -> Iterator[tuple[Address, Cell]]:
-    cells = places[one.name]
-    if not one.formulas:
-        values = [_spelt(quote, places) for quote in one.quotes] or one.values
-        yield from ((at, Cell(value)) for at, value in zip(cells, values, strict=False) if value is not None)
-        return
-    for row, first in one.anchors():
-        at = cells[first]
-        array = Area(*at, at.row + one.array - 1, at.column) if one.array else None
-        if (key := (one.formula(row), at.sheet, row)) not in compiled:
-            compiled[key] = compile_formula(key[0], places, at.sheet, row)
-        yield at, Cell(None, compiled[key], array)
+@lru_cache(maxsize=8192)
+def _written(
+    addresses: _Addresses, name: str, formulas: tuple[str, ...], array: int
+) -> tuple[dict[Address, Cell], str]:
+    """A name's formulas over addresses, and their digests."""
+    places, contents, digests = addresses.places, {}, []
+    for row, at in enumerate(places[name][:: array or 1]):
+        formula = formulas[row if len(formulas) > 1 else 0]
+        area = Area(*at, at.row + array - 1, at.column) if array else None
+        contents[at] = Cell(None, compile_formula(formula, places, at.sheet, row), area)
+        digests.append(digest_of(formula, row, array, places))
+    return contents, "".join(digests)
+
+
+def _contents(
+    cells: Iterable[Cells], places: Places, names: Mapping[str, str]
+) -> tuple[dict[Address, Cell], dict[str, str]]:
+    """With the digests of each name that has formulas."""
+    addresses, contents, digests = _first_with(_Addresses(repr(names), places)), dict[Address, Cell](), {}
+    for one in cells:
+        if one.formulas:
+            formulas, digests[one.name] = _written(addresses, one.name, tuple(one.formulas), one.array)
+            contents |= formulas
+        else:
+            values = zip(places[one.name], [_spelt(quote, places) for quote in one.quotes] or one.values, strict=False)
+            contents |= {at: Cell(value) for at, value in values if value is not None}
+    return contents, digests
 
 
 def lay_out(design: Design, stamp: Stamp, *, tests: bool = True) -> Layout:
@@ -113,13 +135,9 @@ def lay_out(design: Design, stamp: Stamp, *, tests: bool = True) -> Layout:
     ]
     pages.append(_workings(design, cells, places))
     names = {name: reference(at) for name, at in places.items()}
-    compiled, written = (
-        _compiled_for(tuple(names.items())),
-        (one for one in cells.values() if one.is_written(stamp.edition)),
-    )
-    contents = {at: cell for one in written for at, cell in _contents(one, places, compiled)}
+    contents, digests = _contents((one for one in cells.values() if one.is_written(stamp.edition)), places, names)
     book = Book([page.name for page in pages], contents, names)
-    stamp = replace(stamp, manifest=manifest_of(design, stamp.edition, cells, book, places))
+    stamp = replace(stamp, manifest=manifest_of(design, cells, digests, book, places))
     chunks = stamp.chunks()
     # In a column of its own, since its length follows from all the rest.
     places[STAMP_NAME] = [Address(WORKINGS, row, _STAMP_COLUMN) for row, _ in enumerate(chunks, 2)]

@@ -16,6 +16,8 @@ _USUAL_PLACES = (
     r"C:\Program Files (x86)\LibreOffice\program\soffice.exe",
 )
 _SETTING = '<item oor:path="/org.openoffice.{}"><prop oor:name="{}" oor:op="fuse"><value>{}</value></prop></item>'
+# In a new profile it copies samples, and then spends half of every headless start on testing its graphics.
+_QUICK_START = ("Setup/Office", "ooSetupInstCompleted", "true"), ("Setup/Product", "ooSetupLastVersion", "999.0")
 _BATCH = 100  # It ignores files past about 250 on a command line.
 _START_SECONDS, _SECONDS_PER_FILE = 30, 3
 
@@ -29,8 +31,7 @@ def make_profile(folder: Path, locale: str = "en-US") -> str:
     settings = [
         *(("Office.Calc/Formula/Load", f"{kind}RecalcMode", 0) for kind in ("OOXML", "ODF")),
         ("Setup/L10N", "ooSetupSystemLocale", locale),
-        # After what it takes for an upgrade, it spends half of each start on testing its graphics.
-        ("Setup/Product", "ooSetupLastVersion", "999.0"),
+        *_QUICK_START,
     ]
     items = "".join(_SETTING.format(*setting) for setting in settings)
     file = folder / "user" / "registrymodifications.xcu"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from labkit.model.cells import Cells, Edition, Role
+from labkit.model.cells import Cells, Role
 from labkit.model.design import Design
 from labkit.model.fields import Choice, Finding
 from labkit.model.formula import Reference, parse
@@ -114,16 +114,16 @@ def _shape_over_names(formula: str) -> tuple[str, list[Reference]]:
     return _shape_over_cells(over_cells), [part for part in parts if isinstance(part, Reference)]
 
 
-def _digests(one: Cells, cells: Mapping[str, Cells]) -> Iterator[str]:
-    for row, _ in one.anchors():
-        shape, references = _shape_over_names(one.formula(row))
-        rows = ((part.name, [row] if part.this_row else range(cells[part.name].rows)[part.rows]) for part in references)
-        yield _digest(shape, [(name, run[0], run[-1]) for name, run in rows]) + _IN_ARRAY * (one.array - 1)
+def digest_of(formula: str, row: int, array: int, places: Places) -> str:
+    """For a formula over names in one row, which may be an array that fills so many cells."""
+    shape, references = _shape_over_names(formula)
+    rows = ((part.name, [row] if part.this_row else range(len(places[part.name]))[part.rows]) for part in references)
+    return _digest(shape, [(name, run[0], run[-1]) for name, run in rows]) + _IN_ARRAY * (array - 1)
 
 
-def manifest_of(design: Design, edition: Edition, cells: Mapping[str, Cells], book: Book, places: Places) -> Manifest:
-    supplied = [name for name, one in cells.items() if one.formulas and one.is_written(edition)]
-    digests = {name: "".join(_digests(cells[name], cells)) for name in supplied}
+def manifest_of(
+    design: Design, cells: Mapping[str, Cells], digests: Mapping[str, str], book: Book, places: Places
+) -> Manifest:
     return Manifest(
         {
             name: Issued(one.role, one.rows, one.hidden, one.answer, digests.get(name, ""))
@@ -133,5 +133,5 @@ def manifest_of(design: Design, edition: Edition, cells: Mapping[str, Cells], bo
         {name: one.options for name, one in design.marked.items() if isinstance(one, Choice)},
         [finding for finding in design.findings if finding.name in cells],
         design.lab.revision,
-        _text_digest(book, {name: places[name] for name in cells}, supplied),
+        _text_digest(book, {name: places[name] for name in cells}, digests),
     )

@@ -9,7 +9,7 @@ from labkit.model.fields import TEXT, Entry, Free, Given, Pasted
 from labkit.model.lab import Step, Table
 from labkit.model.sheet_kinds import EntrySheet, Line, OwnerPages, PasteSheet
 from labkit.model.status_line import status_name
-from labkit.sheets.address import Area, long_column
+from labkit.sheets.address import Area, shared_cells
 from labkit.sheets.blocks import SheetLayout, format_of
 from labkit.sheets.page import Box, Page, Validation
 
@@ -71,7 +71,7 @@ class PasteLayout(SheetLayout):
             else:
                 top = below
             area = Area(self.page.name, top, column - 1, top + field.rows - 1, column - 1)
-            self.places[field.name] = long_column(area)
+            self.places[field.name] = shared_cells(area)
         self.row += 1
 
     def footer(self) -> None:

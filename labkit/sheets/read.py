@@ -17,7 +17,7 @@ from xml.etree.ElementTree import Element
 from labkit.errors import WorkbookError
 from labkit.sheets.address import Area
 from labkit.sheets.book import Book, Setting, Table
-from labkit.sheets.stored_cells import SheetXml, cells_of, rich_text
+from labkit.sheets.stored_cells import SheetXml, cells_of, rich_text, top_of_sheet
 
 MAX_FILE_BYTES = 20 * 2**20
 MAX_XML_BYTES = 16 * 2**20
@@ -43,7 +43,7 @@ def read_file(path: Path) -> bytes:
 
 
 def read_book(data: bytes, *, sparing: str = "") -> Book:
-    """`sparing` is a defined name. The rest of its sheet is read only if a cell there is asked for."""
+    """`sparing` is a defined name. What lies below it on its sheet is read only if a cell there is asked for."""
     if not data:
         raise WorkbookError("is empty; save or download it again")
     if data.startswith(_OLE_SIGNATURE):
@@ -74,10 +74,11 @@ class _Reader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive, self.unpacked = archive, 0
 
-    def part(self, part: str) -> bytes:
+    def part(self, part: str, last_row: int = 0) -> bytes:
         self.unpacked += self.archive.getinfo(part).file_size
         refuse_oversized_xml(self.unpacked)
-        return self.archive.read(part)
+        with self.archive.open(part) as file:
+            return top_of_sheet(file, last_row) if last_row else file.read()
 
     def xml(self, part: str) -> Element:
         return ElementTree.fromstring(self.part(part))
@@ -105,10 +106,10 @@ class _Reader:
         for sheet in workbook.iterfind("{*}sheets/{*}sheet"):
             book.sheets.append(title := sheet.attrib["name"])
             for part in (links[link_id][1] for key, link_id in sheet.attrib.items() if key.endswith("}id")):
-                xml = SheetXml.cut(self.part(part))
-                if spared and spared.sheet == title:
-                    xml, book.unread = xml.only(spared), (title, read_whole)
-                book.cells.update(cells_of(title, xml, strings))
+                last_row = spared.bottom if spared and spared.sheet == title else 0
+                if last_row:
+                    book.unread = title, read_whole
+                book.cells.update(cells_of(title, SheetXml.cut(self.part(part, last_row)), strings))
                 tables = (path for kind, path in self.links(part).values() if kind == "table")
                 book.tables += tuple(_table(title, self.xml(path)) for path in tables)
         for name in names:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -13,7 +13,7 @@ from labkit.sheets.book import Cell
 
 _OPENING, _CLOSING, _ROW = b"<sheetData>", b"</sheetData>", b'<row r="'
 _ROOT = re.compile(rb'(?:<\?xml[^<>]*>\s*)?<worksheet(?:\s+[\w:]+="[^"<]*")*\s*>')
-_MOST_BYTES_KNOWN = 16 * 2**20
+_MOST_BYTES_KNOWN, _TOP_BYTES = 16 * 2**20, 2**14
 
 
 class _Stored(NamedTuple):
@@ -44,9 +44,13 @@ class SheetXml(NamedTuple):
         usual = not before.strip() and xml.count(b"<row") == len(rows) + xml.count(b"<rowBreaks")
         return cls(xml[:start] + xml[end:], root[0], rows) if usual and b"<!" not in xml else cls(xml)
 
-    def only(self, area: Area) -> "SheetXml":
-        starts = tuple(b'%d"' % row for row in range(area.top, min(area.bottom, area.top + len(self.rows)) + 1))
-        return self._replace(rows=[row for row in self.rows if row.startswith(starts)])
+
+def top_of_sheet(part: IO[bytes], last_row: int) -> bytes:
+    """A sheet's XML, unpacked no further than this row where the next is spelt in the usual way."""
+    xml = part.read(_TOP_BYTES)
+    while (end := xml.find(b'%s%d"' % (_ROW, last_row + 1))) < 0 and (more := part.read(len(xml))):
+        xml += more
+    return xml + part.read() if end < 0 or b"<!" in xml else xml[:end] + _CLOSING + b"</worksheet>"
 
 
 def rich_text(element: Element) -> str:

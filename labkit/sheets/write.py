@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 
@@ -12,9 +11,9 @@ from labkit.model.design import Design
 from labkit.model.values import CellError
 from labkit.sheets.address import Address
 from labkit.sheets.blank import Style, blank
-from labkit.sheets.book import Book, Names
+from labkit.sheets.book import Book
 from labkit.sheets.charts import draw
-from labkit.sheets.engine import Engine
+from labkit.sheets.engine import Engine, borrowed_engine
 from labkit.sheets.layout import Layout, lay_out
 from labkit.sheets.package import Parts, finish, sheet_part, zipped
 from labkit.sheets.page import Page
@@ -88,26 +87,12 @@ def workbook_bytes(design: Design, stamp: Stamp) -> bytes:
     return zipped(write(design, stamp).parts)
 
 
-@lru_cache(maxsize=32)
-def _shared_engine(sheets: tuple[str, ...], names: Names) -> Engine:
-    return Engine(Book(list(sheets), {}), names)
-
-
-def _engine(book: Book, stamp: Stamp) -> Engine:
-    """A class's copies share nearly all their formulas, which take far longer to load than to recalculate."""
-    if not stamp.is_personal:
-        return Engine(book, laid_out=True)
-    engine = _shared_engine(tuple(book.sheets), book.scope)
-    engine.load(book)
-    return engine
-
-
 def write(design: Design, stamp: Stamp) -> Written:
     layout = lay_out(design, stamp)
     for at in (at for at, cell in layout.book.cells.items() if len(cell.formula) > _LONGEST_FORMULA):
         name = next(name for name, cells in layout.places.items() if at in cells)
         raise DefinitionError(f"{design.lab.name}: the words of {name} are too long for one formula. Shorten them.")
-    engine = _engine(layout.book, stamp)
+    engine = borrowed_engine(layout.book) if stamp.is_personal else Engine(layout.book, laid_out=True)
     empty = blank(layout, design.title, design.words)
     parts, grids = dict(empty.parts), {page.name: _drawn(page, empty.styles) for page in layout.pages}
     for number, figure in enumerate((figure for page in layout.pages for figure in page.figures), 1):

@@ -15,7 +15,7 @@ from labkit.model.scenarios import bad_inputs, in_scope, stock
 from labkit.model.values import CellError, Value, agrees, show
 from labkit.sheets.address import Address, reference
 from labkit.sheets.book import ValueAt
-from labkit.sheets.engine import Engine, same_result
+from labkit.sheets.engine import Engine, borrowed_engine, same_result
 from labkit.verify.opened import Opened
 
 AS_ISSUED = "that labkit issued"
@@ -64,8 +64,9 @@ class Scenario(NamedTuple):
 class Verification:
     """One workbook's comparison with the library."""
 
-    def __init__(self, opened: Opened, *, slow_probes: bool = True) -> None:
-        self.slow_probes = slow_probes
+    def __init__(self, opened: Opened, *, slow_probes: bool = True, brief: bool = False) -> None:
+        """One that is `brief` is done with before the next begins, and so can borrow its engine."""
+        self.slow_probes, self.brief = slow_probes, brief
         opened.require(opened.cells)
         named = sum(len(cells) for name, cells in opened.places.items() if name not in opened.design.pasted)
         added = sum(bool(cell.formula) for cell in opened.book.cells.values()) - named
@@ -83,7 +84,7 @@ class Verification:
     def engine(self) -> Engine:
         supplied = {at for name, one in self.opened.cells.items() if one.digests for at in self.places[name]}
         only_ours = not self.altered and all(at in supplied for at, cell in self.book.cells.items() if cell.formula)
-        return Engine(self.book, laid_out=only_ours)
+        return (borrowed_engine if only_ours and self.brief else Engine)(self.book, laid_out=only_ours)
 
     @cached_property
     def altered(self) -> list[tuple[str, int]]:
@@ -235,7 +236,7 @@ class Verification:
     def _stale(self) -> Iterator[Difference]:
         saved = Scenario(SAVED, self.saved, {})
         for name in self.opened.cells:
-            for at in self.places[name]:
+            for at in self.opened.used(name):
                 cell = self.book.at(at)
                 if cell.formula and cell.value is not None and not same_result(cell.value, self.engine.value(at)):
                     yield self.difference("stale", name, at, saved, (self.engine.value(at), cell.value))

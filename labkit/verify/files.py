@@ -71,7 +71,7 @@ def find_workbooks(paths: Sequence[Path]) -> list[Path]:
 def verify_file(course: Course, path: Path) -> Report:
     try:
         data = read_file(path)
-        verification = Verification(Opened.from_bytes(data, course), slow_probes=False)
+        verification = Verification(Opened.from_bytes(data, course), slow_probes=False, brief=True)
         require_whole(data)
         differences = list(verification.differences())
     except LabkitError as error:

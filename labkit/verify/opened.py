@@ -15,7 +15,7 @@ from labkit.model.guards import INPUTS_OK
 from labkit.model.lab import Lab
 from labkit.model.values import Value
 from labkit.model.words import Words
-from labkit.sheets.address import Address, compile_formula, long_column
+from labkit.sheets.address import Address, compile_formula, shared_cells
 from labkit.sheets.book import Book
 from labkit.sheets.manifest import Issued, Manifest
 from labkit.sheets.read import read_book
@@ -102,9 +102,9 @@ class Opened:
         for name, one in self.cells.items():
             area = self.book.area(name)
             if area and name in self.design.pasted and area.shape == (one.rows, 1):
-                places[name] = long_column(area)
+                places[name] = shared_cells(area)
             elif area and area.left == area.right and one.rows <= area.size <= one.rows + _MOST_ADDED_ROWS:
-                cells = area.cells() if area.size == one.rows else self._without_inserted_rows(name, area.cells())
+                cells = shared_cells(area) if area.size == one.rows else self._without_inserted_rows(name, area.cells())
                 if len(cells) == one.rows:
                     places[name] = cells
         return places
@@ -138,9 +138,9 @@ class Opened:
         return tuple(self.book.at(at).value for at in self.places[name])
 
     def used(self, name: str) -> list[Address]:
-        """An input's cells. A pasted column's end with the last that holds something."""
-        cells, area = self.places[name], self.book.area(name)
-        if area and name in self.design.pasted:
+        """A name's cells. A pasted column's end with the last that holds something."""
+        cells = self.places[name]
+        if name in self.design.pasted and (area := self.book.area(name)):
             return cells[: max((at.row - area.top + 1 for at in area.among(self.book.cells)), default=0)]
         return cells
 

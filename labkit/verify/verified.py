@@ -19,8 +19,8 @@ from labkit.verify.compare import Verification
 from labkit.verify.opened import Opened
 
 
-def _formulas(book: Book) -> dict[Address, Cell]:
-    return {at: cell._replace(value=None) for at, cell in book.cells.items() if cell.formula}
+def _formulas(book: Book) -> dict[Address, object]:
+    return {at: cell[1:] for at, cell in book.cells.items() if cell.formula}
 
 
 def _verification(opened: Opened, written: Written) -> Verification:
