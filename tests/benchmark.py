@@ -62,7 +62,7 @@ def labkit_command(*arguments):
 
 def recalculation(files, folder, *, tuned=False):
     """In a profile with the default start-up or, if `tuned`, with the quicker one that labkit gives its own."""
-    folder = folder / ("tuned" if tuned else "default")
+    folder = folder / ("tuned office" if tuned else "office")
     with nullcontext() if tuned else patch("labkit.sheets.libreoffice._QUICK_START", ()):
         convert(files[:1], folder)  # The first start writes a profile, which a user would already have.
     return lambda: convert(files, folder)

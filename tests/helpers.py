@@ -23,7 +23,8 @@ from labkit.model.fields import Choice, Entry
 from labkit.sheets.address import compile_formula
 from labkit.sheets.engine import Engine
 from labkit.sheets.libreoffice import convert
-from labkit.sheets.write import workbook_bytes
+from labkit.sheets.package import zipped
+from labkit.sheets.write import write
 from labkit.verify.opened import Opened
 
 ROOT = Path(__file__).parent.parent
@@ -166,3 +167,8 @@ def edit_part(data, part, edit):
                 text = edited
             target.writestr(name, text)
     return result.getvalue()
+
+
+def workbook_bytes(design, stamp):
+    """Unverified, which is quicker."""
+    return zipped(write(design, stamp).parts)

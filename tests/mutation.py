@@ -65,7 +65,7 @@ def still_right(opened, name, row):
     engine, design = Engine(opened.book), opened.design
     for probe in wander(design, seed=1, steps=600):
         if all(all(in_scope(design, task, probe.inputs)) for task in {name, *design.needs(name)} & design.tasks.keys()):
-            engine.set_values(opened.input_writes(probe.inputs))
+            engine.set_values(opened.writes(opened.design.columns(probe.inputs)))
             expected = design.answers(probe.inputs, sentences=False)[name][row]
             if not design.tasks[name].accepts(engine.value(opened.places[name][row]), expected):
                 return False

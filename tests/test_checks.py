@@ -36,7 +36,7 @@ def revealing_inputs(opened, task, mistake):
     for row, at in enumerate(opened.places[task]):
         engine.set_formula(at, compile_formula(mistake.formula, opened.places, at.sheet, row))
     for given in (trial.given for trial in trials(design)):
-        engine.set_values(opened.input_writes(given))
+        engine.set_values(opened.writes(opened.design.columns(given)))
         if any(mistake.hint in engine.value(at) for at in opened.places[hint_of(design, task)]):
             return given
     pytest.fail(f"no probe reveals {mistake.formula} in {task}")

@@ -11,9 +11,8 @@ from labkit.grade.handins import HandIn
 from labkit.grade.isolation import unfinished
 from labkit.model.cells import Edition
 from labkit.model.picks import as_issued
-from labkit.sheets.write import workbook_bytes
 from tests.hand_ins import KIM, SAM, ZOE, grade, hand_in, zipped
-from tests.helpers import ROOT, Filler, read_csv, run, solved, workbook
+from tests.helpers import ROOT, Filler, read_csv, run, solved, workbook, workbook_bytes
 
 
 def issued(learner, course, copy="", **stamped):

@@ -132,7 +132,7 @@ def test_a_bad_input_gives_a_message_and_no_result_or_error(lab, bad):
     design, engine = opened.design, Engine(opened.book)
     for name, given in design.guarded.items():
         if not given.domain.accepts(bad):
-            engine.set_values(opened.input_writes(spoiled(design, name, bad)))
+            engine.set_values(opened.writes(opened.design.columns(spoiled(design, name, bad))))
             line = engine.value(opened.places[f"input_check_{design.places[name].sheet + 1}"][0])
             assert line.startswith(Guard.UNSOUND) and given.label in line
             dependants = (one for one in design.fields if name in design.sources(one) and one in opened.places)

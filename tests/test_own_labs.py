@@ -11,8 +11,7 @@ import pytest
 from labkit.course.file import read_course
 from labkit.grade.marking import mark
 from labkit.model.cells import Edition
-from labkit.sheets.write import workbook_bytes
-from tests.helpers import ROOT, Filler, read_csv, refusal, run
+from tests.helpers import ROOT, Filler, read_csv, refusal, run, workbook_bytes
 from tests.pseudo import english_in, every_string, write_words
 
 PAGE = (ROOT / "docs" / "adding-a-lab.md").read_text("utf-8")

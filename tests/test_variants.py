@@ -10,8 +10,7 @@ from labkit.grade.results import Outcome
 from labkit.labs import NAMES
 from labkit.model.cells import Edition
 from labkit.model.fields import Choice
-from labkit.sheets.write import workbook_bytes
-from tests.helpers import Filler, shown
+from tests.helpers import Filler, shown, workbook_bytes
 
 
 @pytest.mark.parametrize("lab", [lab for lab in NAMES if lab != "action-table"])

@@ -15,8 +15,7 @@ from labkit.model.design import Design
 from labkit.model.words import Words
 from labkit.sheets.layout import lay_out
 from labkit.sheets.page import text_height
-from labkit.sheets.write import workbook_bytes
-from tests.helpers import Filler, read_csv, refusal, run, shown, solved
+from tests.helpers import Filler, read_csv, refusal, run, shown, solved, workbook_bytes
 from tests.pseudo import english_in, every_string, translated, write_words
 
 

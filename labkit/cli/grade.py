@@ -69,7 +69,7 @@ def grade(
     from labkit.grade.gradebook import Filling
     from labkit.lms.systems import read_gradebook
     from labkit.numbers.bounds import load_scipy_quickly
-    from labkit.tables.text import plain_text
+    from labkit.spelling import plain_text
 
     about_it = {
         "column": column,

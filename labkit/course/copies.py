@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import count
 
-from labkit.sheets.stamp import Learner
-from labkit.sheets.stamp import number_of as number_of
+from labkit.sheets.stamp import Learner, number_of
 from labkit.tables.people import ClassList, Person
 from labkit.tables.text import column_key, to_rate
 

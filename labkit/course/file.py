@@ -22,7 +22,8 @@ from labkit.model.picks import read_alike
 from labkit.model.values import Value, as_column, as_text, to_serial
 from labkit.numbers.require import is_number
 from labkit.sheets.names import name_fault
-from labkit.tables.text import plain_text, to_rate
+from labkit.spelling import plain_text
+from labkit.tables.text import to_rate
 from labkit.tables.toml_file import read_toml
 
 FORMAT_VERSION = 2

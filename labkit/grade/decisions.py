@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from labkit.grade.entries import ACCEPT, Entry, refuse_bad_entries
 from labkit.grade.results import PENALTY, WHOLE, Mark, Result, Writing, digest, figure
 from labkit.lms.names import name_key, run_together, same_name
-from labkit.tables.text import fold, plain_text
+from labkit.spelling import fold, plain_text
 
 
 @dataclass

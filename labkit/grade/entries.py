@@ -15,7 +15,8 @@ from labkit.model.values import as_text
 from labkit.numbers.require import is_number
 from labkit.sheets.address import column_letters
 from labkit.sheets.read import DAMAGE
-from labkit.tables.text import column_key, fold, plain_text, to_rate
+from labkit.spelling import fold, plain_text
+from labkit.tables.text import column_key, to_rate
 
 COLUMNS = {
     "to_do": 70, "learner": 105, "learner_id": 88, "lab": 80, "task": 88, "question": 150, "answer": 250, "model": 220,

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from labkit.course.course import Course, default_points
 from labkit.grade.results import Issue, Outcome, Result, Writing
 from labkit.model.cells import Edition
-from labkit.tables.text import fold
+from labkit.spelling import fold
 
 _Trait = TypeVar("_Trait", bound=Hashable)
 

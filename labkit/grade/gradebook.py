@@ -13,8 +13,9 @@ from labkit.grade.results import WHOLE, Result, digest, figure
 from labkit.grade.totals import Assignment, Total
 from labkit.lms.gradebook import Gradebook, Standing, bare_title
 from labkit.lms.submission import System
+from labkit.spelling import fold
 from labkit.tables.people import Person
-from labkit.tables.text import fold, to_rate
+from labkit.tables.text import to_rate
 
 _FEW = 10
 

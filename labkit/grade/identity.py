@@ -11,7 +11,7 @@ from labkit.lms.gradebook import Gradebook
 from labkit.lms.names import same_name
 from labkit.lms.submission import Submission, System
 from labkit.lms.systems import submissions_in
-from labkit.sheets.stamp import Learner
+from labkit.sheets.stamp import Learner, number_of
 from labkit.tables.people import Person
 
 _NOT_THEIRS = "This copy was issued to someone other than the learner who handed it in."
@@ -105,7 +105,7 @@ class _Identifier:
     def has_anothers_number(self, result: Result) -> bool:
         """For a numbered copy whose owner was not found."""
         listed = {self.numbers[one] for one in result.owners if one in self.numbers}
-        return bool(listed and result.issue and result.issue.copy and copies.number_of(result.issue.copy) not in listed)
+        return bool(listed and result.issue and result.issue.copy and number_of(result.issue.copy) not in listed)
 
     def submitter(self, result: Result, sent: Submission, own_copy: Learner | None) -> Learner:
         if self.book and self.book.group(sent):

@@ -20,7 +20,7 @@ from labkit.model.picks import as_issued, nearly, same_option
 from labkit.model.values import Value, agrees, as_text
 from labkit.sheets.address import Address
 from labkit.sheets.engine import Engine
-from labkit.tables.text import fold
+from labkit.spelling import fold
 from labkit.verify.opened import Opened
 
 LOST = "its cells were deleted, or their table changed size"

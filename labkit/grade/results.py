@@ -7,11 +7,10 @@ from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from labkit.course.copies import number_of
 from labkit.lms.names import name_key
 from labkit.lms.submission import Submission
 from labkit.model.cells import Edition
-from labkit.sheets.stamp import Learner, Stamp
+from labkit.sheets.stamp import Learner, Stamp, number_of
 from labkit.tables.people import Person
 
 WHOLE, PENALTY = "hand-in", "late-penalty"

@@ -6,8 +6,9 @@ from functools import cached_property
 from labkit.lms.gradebook import Gradebook
 from labkit.lms.names import name_words
 from labkit.lms.submission import Submission, System
+from labkit.spelling import fold
 from labkit.tables.people import ClassList, Person
-from labkit.tables.text import fold, to_rate
+from labkit.tables.text import to_rate
 
 _NUMBER = r"[1-9]\d{0,17}"
 _ANONYMOUS = re.compile(rf"(LATE_)?anon_([A-Za-z0-9]{{5}})_({_NUMBER})_(.+)")

@@ -11,8 +11,9 @@ from labkit.labs import nearest
 from labkit.lms.names import name_key, name_words, run_together, same_name
 from labkit.lms.submission import Submission, System
 from labkit.sheets.stamp import Learner
+from labkit.spelling import fold
 from labkit.tables.people import ClassList, Person, person_id
-from labkit.tables.text import fold, to_rate
+from labkit.tables.text import to_rate
 
 # What follows an assignment's title in Canvas, Brightspace and Blackboard.
 _TITLE_ENDING = re.compile(r"\s*(?:[(\uff08]\d+[)\uff09]|(?:points grade )?<.*>|\[.*\]\s*\|\d+)$")

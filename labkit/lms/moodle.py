@@ -11,8 +11,9 @@ from itertools import chain
 from labkit.lms.gradebook import Gradebook, Standing
 from labkit.lms.names import name_words, same_name
 from labkit.lms.submission import Submission, System
+from labkit.spelling import fold, plain_text
 from labkit.tables.people import ClassList, Person
-from labkit.tables.text import column_key, fold, plain_text
+from labkit.tables.text import column_key
 
 _ENTRY = re.compile(r"([^_]+)(?:_(\d+))?_assignsubmission_(?:file|onlinetext)(?:_(.*))?")
 _IDENTIFIER = re.compile(r"([^\d#@]{3,}?)\s*(\d+)")

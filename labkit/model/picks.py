@@ -7,7 +7,8 @@ from difflib import get_close_matches
 
 from labkit.model.values import Value, agrees, as_text
 from labkit.numbers.require import is_number
-from labkit.tables.text import fold, to_rate
+from labkit.spelling import fold
+from labkit.tables.text import to_rate
 
 
 def _number(value: Value) -> float | None:

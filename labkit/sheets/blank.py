@@ -27,9 +27,8 @@ from labkit.sheets.package import Parts
 from labkit.sheets.page import Page, Validation
 from labkit.sheets.printing import set_up_printing
 from labkit.sheets.saving import saved_parts
-from labkit.sheets.theme import LOOKS, RULE, TONES
+from labkit.sheets.theme import LOOKS, PIXELS_PER_CHARACTER, RULE, TONES
 
-_PIXELS_PER_CHARACTER = 7
 _LONGEST_TITLE, _LONGEST_MESSAGE = 32, 255
 Style = tuple[str, str, str]
 """A look, a number format and an alignment."""
@@ -113,7 +112,7 @@ def _validation(rule: Validation, places: Places, words: Words) -> DataValidatio
 def _dress(sheet: Any, page: Page, places: Places, words: Words) -> None:
     for column, width in enumerate(page.widths, 1):
         dimension = sheet.column_dimensions[column_letters(column)]
-        dimension.width, dimension.protection = width / _PIXELS_PER_CHARACTER, Protection(locked=page.hidden)
+        dimension.width, dimension.protection = width / PIXELS_PER_CHARACTER, Protection(locked=page.hidden)
     for column, look in page.column_looks.items():
         for part, value in _style(look, "General", "left").items():
             setattr(sheet.column_dimensions[column_letters(column)], part, value)

@@ -4,18 +4,16 @@ openpyxl writes the empty workbook, once for each shape. The rows are put in as 
 thousands of cells and openpyxl would take longer over them than all the marking.
 """
 
-import io
 import math
-import re
-import zipfile
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import starmap
 from typing import Any, NamedTuple
 
 from labkit.sheets.address import column_letters
+from labkit.sheets.package import Parts, finish, sheet_part, zipped
 from labkit.sheets.rows import TALLEST_ROW, constant, row_xml, with_rows
-from labkit.sheets.theme import LOOKS, RULE, TONES, Look
+from labkit.sheets.theme import LOOKS, PIXELS_PER_CHARACTER, RULE, TONES, Look
 
 LISTING_LOOKS = {name: LOOKS[name] for name in ("title", "heading", "text", "aside")} | {
     "header": LOOKS["header"],
@@ -28,7 +26,6 @@ LISTING_LOOKS = {name: LOOKS[name] for name in ("title", "heading", "text", "asi
         for tone in ("good", "bad", "warn")
     },
 }
-_PIXELS_PER_CHARACTER = 7
 
 
 class Item(NamedTuple):
@@ -65,8 +62,10 @@ def _style_numbers(sheet: Any) -> dict[str, int]:
 
 
 @lru_cache(maxsize=4)
-def _empty(frames: tuple[Frame, ...], table_rows: int) -> tuple[dict[str, str], dict[str, int]]:
+def _empty(frames: tuple[Frame, ...], table_rows: int) -> tuple[Parts, dict[str, int]]:
     from openpyxl import Workbook
+
+    from labkit.sheets.saving import saved_parts
 
     workbook = Workbook()
     workbook.remove(workbook.worksheets[0])
@@ -75,17 +74,12 @@ def _empty(frames: tuple[Frame, ...], table_rows: int) -> tuple[dict[str, str], 
         sheet.sheet_view.showGridLines = False
         sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
         for column, width in enumerate(frame.widths, 1):
-            sheet.column_dimensions[column_letters(column)].width = width / _PIXELS_PER_CHARACTER
+            sheet.column_dimensions[column_letters(column)].width = width / PIXELS_PER_CHARACTER
         if frame.table:
             sheet.freeze_panes, sheet.print_title_rows, sheet.page_setup.orientation = "A2", "1:1", "landscape"
             sheet.auto_filter.ref = f"A1:{column_letters(len(frame.widths))}{table_rows}"
-    styles, saved = _style_numbers(workbook.worksheets[0]), io.BytesIO()
-    workbook.properties.creator = "labkit"
-    workbook.save(saved)
-    with zipfile.ZipFile(saved) as archive:
-        parts = {name: archive.read(name).decode() for name in archive.namelist()}
-    parts["docProps/core.xml"] = re.sub(r"<dcterms:(\w+).*?</dcterms:\1>", "", parts["docProps/core.xml"])
-    return parts, styles
+    styles, workbook.properties.creator = _style_numbers(workbook.worksheets[0]), "labkit"
+    return finish(saved_parts(workbook), []), styles
 
 
 @lru_cache(maxsize=4096)
@@ -110,11 +104,7 @@ def listing_bytes(sheets: Sequence[tuple[Frame, Rows]]) -> bytes:
     """Text stays text, whatever it starts with. The same rows give the same bytes."""
     table_rows = max((len(rows) for frame, rows in sheets if frame.table), default=0)
     empty, styles = _empty(tuple(frame for frame, _ in sheets), table_rows)
-    parts, saved = dict(empty), io.BytesIO()
-    for number, (frame, rows) in enumerate(sheets, 1):
-        part = f"xl/worksheets/sheet{number}.xml"
-        parts[part] = _with_rows(parts[part], frame, rows, styles)
-    with zipfile.ZipFile(saved, "w") as archive:
-        for name, xml in parts.items():
-            archive.writestr(zipfile.ZipInfo(name), xml, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return saved.getvalue()
+    parts = dict(empty)
+    for index, (frame, rows) in enumerate(sheets):
+        parts[sheet_part(index)] = _with_rows(parts[sheet_part(index)], frame, rows, styles)
+    return zipped(parts)

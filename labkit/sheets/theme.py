@@ -5,6 +5,7 @@ from typing import NamedTuple
 from labkit.model.fields import Tone
 
 NAVY, INK, GREY, RULE = "17365D", "1F2933", "52606D", "D5DBE1"
+PIXELS_PER_CHARACTER = 7
 SERIES_COLOURS = ("1F5FA8", "D9730D", "52606D")
 
 

@@ -1,7 +1,7 @@
 """Derives each sheet's tests to try: a few edits that expose the ways in which its formulas can be wrong."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import cycle, pairwise
 from typing import Any, NamedTuple
 
@@ -176,21 +176,27 @@ def _best_move(rig: _Rig, now: _Progress) -> _Progress | None:
     return next((one for one in sorted(useful, key=rank) if one.path.home()), None)
 
 
+def _replayed(rig: _Rig, start: _Progress, moves: Iterable[Move], best: _Progress) -> _Progress:
+    """These moves in place of the best, where they settle as much and can be undone."""
+    other = start
+    for move in moves:
+        other = next(other.after(rig, [move]), other)
+    return other if set(other.unsettled) <= set(best.unsettled) and other.path.home() else best
+
+
 def _search(rig: _Rig, path: Path, suspicions: list[_Suspicion]) -> _Progress:
     read = rig.at(path.columns)
-    best = start = clear = _Progress(path, [one for one in suspicions if not one.shown(read, {}, None)])
-
-    def replayed(moves: Iterable[Move]) -> _Progress:
-        """These moves in place of the best, where they settle as much and can be undone."""
-        other = reduce(lambda now, move: next(now.after(rig, [move]), now), moves, start)
-        return other if set(other.unsettled) <= set(best.unsettled) and other.path.home() else best
-
+    start = _Progress(path, [one for one in suspicions if not one.shown(read, {}, None)])
+    best = unblinded = start
     while better := _best_move(rig, best):
-        best, clear = better, better if clear is best and not better.blinds else clear
-    if hidden := _best_move(rig, clear._replace(unsettled=best.unsettled)):  # One blinding move may hide another.
-        best = replayed((*hidden.moves, *best.moves[len(clear.moves) :]))
+        if unblinded is best and not better.blinds:
+            unblinded = better
+        best = better
+    if hidden := _best_move(rig, unblinded._replace(unsettled=best.unsettled)):  # One blinding move may hide another.
+        best = _replayed(rig, start, (*hidden.moves, *best.moves[len(unblinded.moves) :]), best)
     for spare in best.moves[::-1]:  # A later move may have made an earlier one needless.
-        best = min(replayed(one for one in best.moves if one is not spare), best, key=lambda one: one.cost)
+        shorter = _replayed(rig, start, [one for one in best.moves if one is not spare], best)
+        best = shorter if shorter.cost <= best.cost else best
     return best
 
 

@@ -15,7 +15,7 @@ from labkit.sheets.book import Book
 from labkit.sheets.charts import draw
 from labkit.sheets.engine import Engine, borrowed_engine
 from labkit.sheets.layout import Layout, lay_out
-from labkit.sheets.package import Parts, finish, sheet_part, zipped
+from labkit.sheets.package import Parts, finish, sheet_part
 from labkit.sheets.page import Page
 from labkit.sheets.rows import TALLEST_ROW, calculated, constant, row_xml, with_rows
 from labkit.sheets.saving import chart_xml
@@ -82,12 +82,8 @@ class Written(NamedTuple):
     """It holds the layout's cells, until the next copy is written."""
 
 
-def workbook_bytes(design: Design, stamp: Stamp) -> bytes:
-    """One edition of a lab as an xlsx file, with its values stored. The same arguments give the same bytes."""
-    return zipped(write(design, stamp).parts)
-
-
 def write(design: Design, stamp: Stamp) -> Written:
+    """One edition of a lab, with its values stored. The same arguments give the same parts."""
     layout = lay_out(design, stamp)
     for at in (at for at, cell in layout.book.cells.items() if len(cell.formula) > _LONGEST_FORMULA):
         name = next(name for name, cells in layout.places.items() if at in cells)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from labkit.errors import LabkitError
 from labkit.tables.cell_text import as_numpy, text_array
-from labkit.tables.delimited import Row, SplitError, csv_rows, is_number, split_lines
+from labkit.tables.delimited import Row, SplitError, csv_rows, is_number, split_lines, unescaped
 from labkit.tables.grid import count_hidden_rows, sheet_rows
 from labkit.tables.header import COMMENT, TOP_ROWS, Header, HeaderScore, text_header
 from labkit.tables.source import Source
@@ -119,16 +119,11 @@ class SheetTable(Table):
         return count_hidden_rows(self.path)
 
 
-def _unescaped(lines: Iterable[str]) -> Iterator[str]:
-    """R and Spark put a backslash before a quotation mark, where CSV doubles it."""
-    return (line.replace('\\"', '""') for line in lines)
-
-
 class TextTable(Table):
     def __init__(self, source: Source, score: HeaderScore) -> None:
         self.path, self.source = source.path, source
         self.header = header = text_header(source.start, score, source.path, from_programs=True)
-        rows = split_lines(_unescaped(io.StringIO(source.start, newline="")), header.separator)
+        rows = split_lines(unescaped(io.StringIO(source.start, newline="")), header.separator)
         below = islice(rows, header.index + 1, header.index + TOP_ROWS)
         self.titles, self.top = (
             header.cells,
@@ -148,7 +143,7 @@ class TextTable(Table):
         for count in self.source.line_counts():  # This reading is slow, so a file that is too long is refused first.
             self.refuse_more_rows(count - self.header.index - 1)
         lines, rows = self.source.lines, partial(csv_rows, separator=self.header.separator, path=self.path)
-        readings, failures = [rows(lines()), rows(_unescaped(lines()))], []
+        readings, failures = [rows(lines()), rows(unescaped(lines()))], []
         if self.header.separator == "\t":
             readings.append(rows(lines(), quoted=False))
         for reading in readings:

@@ -42,6 +42,11 @@ def _holds_rows(row: Row, separator: str) -> bool:
     return False
 
 
+def unescaped(lines: Iterable[str]) -> Iterator[str]:
+    """R and Spark put a backslash before a quotation mark, where CSV doubles it."""
+    return (line.replace('\\"', '""') for line in lines)
+
+
 def split_lines(lines: Iterable[str], separator: str, *, quoted: bool = True, spaces: bool = False) -> Iterator[Row]:
     csv.field_size_limit(LONGEST_LINE)
     return csv.reader(lines, delimiter=separator, skipinitialspace=not spaces, quotechar='"' if quoted else None)

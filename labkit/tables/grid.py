@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from labkit.errors import LabkitError
-from labkit.tables.delimited import Row as Row
-from labkit.tables.delimited import csv_rows, split_lines
+from labkit.tables.delimited import Row, csv_rows, split_lines
 from labkit.tables.header import TOP_ROWS, Header, HeaderScore, best_header, empty_table, text_header
 from labkit.tables.text import encoding_of, refuse_larger, unreadable_text
 

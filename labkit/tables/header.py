@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from labkit.errors import LabkitError
-from labkit.tables.delimited import Row, is_number, split_lines
+from labkit.tables.delimited import Row, is_number, split_lines, unescaped
 from labkit.tables.text import UTF_8
 
 SEPARATORS = (",", ";", "\t", "|")
@@ -117,7 +117,7 @@ def text_header(text: str, score: HeaderScore, path: Path, *, from_programs: boo
         and _by_rank((spaced_rank, spaced)) > _by_rank((rank, header))
     ):
         header = spaced
-    escaped = split_lines((line.replace('\\"', '""') for line in top), header.separator)
+    escaped = split_lines(unescaped(top), header.separator)
     return replace(header, row_names=_has_row_names(header, list(escaped), top))
 
 

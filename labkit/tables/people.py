@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from labkit.errors import LabkitError
+from labkit.spelling import fold, plain_text
 from labkit.tables.csv_out import csv_bytes
 from labkit.tables.delimited import Row
 from labkit.tables.grid import read_grid
 from labkit.tables.header import Header
-from labkit.tables.text import WESTERN, column_key, fold, guess_notes, plain_text
+from labkit.tables.text import WESTERN, column_key, guess_notes
 
 MOST_PEOPLE = 5000
 _MOST_BYTES = 20 * 2**20

@@ -9,8 +9,7 @@ from itertools import filterfalse
 from pathlib import Path
 
 from labkit.errors import LabkitError
-from labkit.spelling import fold as fold
-from labkit.spelling import plain_text as plain_text
+from labkit.spelling import fold, plain_text
 
 UTF_8, WESTERN = "utf-8-sig", "cp1252"
 _CODECS = {"utf-8": UTF_8, "utf-16le": "utf-16", "utf-16be": "utf-16", "windows-1252": WESTERN}

@@ -148,9 +148,6 @@ class Opened:
         for name, values in columns.items():
             yield from zip(self.places[name], values, strict=name not in self.design.pasted)
 
-    def input_writes(self, given: Any) -> Iterator[tuple[Address, Value]]:
-        return self.writes(self.design.columns(given))
-
     def compile(self, formula: str, home: str, row: int) -> str:
         """One of today's formulas over this file's cells; empty where the file has too little to spell it with."""
         spelt = inline(formula, self.places, self._definition)

@@ -110,7 +110,7 @@ def bound_with_errors(given: Inputs) -> Step:
         name="trial_checks",
         text="With errors the shortcut fails, so use BETAINV(0.95, errors + 1, checks − errors). A sample passes if "
         "its bound is within the limit. It is over the limit if even errors ÷ checks is too high. Between the two, "
-        'there is not enough evidence. "Checks needed" is how many would pass with that many errors.',
+        "there is not enough evidence.",
         blocks=[
             Computed("trial_limit", "Limit", "limit", RATE.fmt),
             Given("trial_checks", "Checks made, n", CASES),
@@ -130,7 +130,7 @@ def bound_with_errors(given: Inputs) -> Step:
                     Working("short_at", formula=too_few.format("@estimate")),
                     Computed(
                         "checks_needed",
-                        label="Checks needed",
+                        label="Checks needed to pass",
                         formula="@estimate-1+@short_before+@short_at",
                         fmt=WHOLE,
                         after=["clean_needed"],
