@@ -173,6 +173,11 @@ SLIPS = {
     "No possible error is marked severe": (EASY, pasted(case_severe=LABELS)),
     "not a target": (NET | {"error_limit": 0.9}, pasted()),
     "no sample count too": (EASY, pasted(case_sample=("Invoice",))),
+    "two scales": (EASY, pasted(score * (100 if at % 3 else 1) for at, score in enumerate(SCORES))),
+    "Low scores seem left out": (
+        NET,
+        pasted(*zip(*(one for one in zip(SCORES, LABELS, strict=True) if one[0] > 0.2), strict=True)),
+    ),
     "Weights seem swapped": (NET | {"yes_weight": 5, "no_weight": 1}, pasted()),
 }
 

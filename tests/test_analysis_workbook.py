@@ -73,13 +73,15 @@ def everything(sample, kind, types, models, extras):
 
 
 EXTRAS = ["severe", "amount", "test", "error_limit", "capacity", "reviewer_miss"]
+with_a_no = samples.filter(lambda sample: sample[1] == 1 or not drawn(*sample)[1].all())  # Others may be refused.
 arguments = st.builds(
-    everything, samples, kinds, st.integers(1, 3), st.integers(1, 2), st.sets(st.sampled_from(EXTRAS))
+    everything, with_a_no, kinds, st.integers(1, 3), st.integers(1, 2), st.sets(st.sampled_from(EXTRAS))
 )
 weights = st.sampled_from([0, 0.5, 1, 3, 20, 100, 5000])
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*may be swapped")
 @seeded(60)
 @given(arguments, weights, weights)
 def test_other_weights_give_what_the_rule_gives_among_the_same_candidates(options, error, effort):

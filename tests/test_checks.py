@@ -202,3 +202,10 @@ def test_a_graded_edition_has_no_help_and_no_tests(lab):
     book = Opened.from_bytes(workbook(lab, Edition.GRADED)).book
     assert [name for name in book.names if name.startswith(("help_", "hint_", "test_", "check_", "key_"))] == []
     assert not any(Help.OFFER in f"{cell.value}{cell.formula}" for cell in book.cells.values())
+
+
+@pytest.mark.parametrize("lab", NAMES)
+def test_no_sheet_says_twice_running_that_a_result_is_to_come(lab):
+    cells = Opened.from_bytes(workbook(lab)).book.cells
+    waiting = {at for at, cell in cells.items() if cell.value == Check.NOT_YET and at.sheet != "Workings"}
+    assert not waiting & {at._replace(row=at.row + 1) for at in waiting}

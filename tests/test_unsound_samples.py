@@ -62,6 +62,8 @@ def test_a_sure_sign_stops_the_run(saved, slip, options, message):
     [
         (lambda t: t.assign(n=t.id % 7 + 1), (), "'n' says how many"),
         (lambda t: t.assign(reviewed=np.where(t.id % 9, "no", "yes")), (), "'reviewed' is no"),
+        (lambda t: t.assign(type=np.where(t.id % 40, "car", "home")), (), "Give --by"),
+        (lambda t: t, ("--review-weight", "8"), "may be swapped"),
         (lambda t: t, ("--error-limit", "95%"), "meant as a target"),
         (
             lambda t: t.assign(score=cases(seed=2).score),
@@ -93,6 +95,29 @@ def test_hidden_rows_and_errors_in_a_sheet(saved):
     found = result("a.xlsx", *LIMIT, "--severe", "severe", "--severe-limit", "2%")
     lowest = found["groups"][0]["rows"][-1]
     assert "10 rows hidden" in found["notes"][0] and lowest["errors"] - 20 <= lowest["severe"] < lowest["errors"]
+
+
+@pytest.mark.slow
+def test_a_safety_net_for_one_of_several_classes(saved):
+    table = cases()
+    classes = np.where(table.label, "L", np.where(table.id % 2, "M", "S"))
+    several = pd.DataFrame({"obs": classes, "pred": classes, "L": table.score, "M": 0.1, "S": 0.1})
+    net = "--kind", "safety-net", "--error-limit", "10%"
+    options = *net, "--score", "L", "--label", "obs", "--positive", "L"
+    assert (
+        result(saved(several, "b.csv"), *options)["groups"][0]["rows"]
+        == result(saved(table), *net)["groups"][0]["rows"]
+    )
+    assert "one too many" in refusal("analyze", saved(several.drop(columns=["pred", "S"])), *options)
+
+
+def test_scores_that_tail_off_above_zero_were_not_cut_off():
+    table = cases()
+    net = {"kind": "safety net", "error_limit": 0.1}
+    assert not choose_threshold(0.5 + np.log(table.score / (1 - table.score)) / 25, table.label, **net).notes
+    alerts = table[table.score > 0.3]
+    with pytest.warns(UserWarning, match="No score is under 0.3"):
+        choose_threshold(alerts.score, alerts.label, **net)
 
 
 def test_a_blank_severe_flag_means_no_only_where_no_flag_says_no():

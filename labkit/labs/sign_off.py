@@ -223,7 +223,7 @@ def _lines(threshold_fmt: str) -> list[tuple[Line, list[Finding] | str]]:
     decision = _sentence("decision", Signed.IN_DOUBT, ("ready", 0, Signed.NOT_READY), ("doubts", "", Signed.READY))
     return [
         (Line(Heading.WORKFLOW, 490), workflow),
-        (Line(Heading.DECISION, 420, "ruled finding"), [decision]),
+        (Line(Heading.DECISION, 640, "ruled finding"), [decision]),
         (Line(Heading.THRESHOLD, look="ruled finding", fmt=threshold_fmt), "@page_threshold"),
         (Line(Heading.WRONG_YES, 220), [_sentence("wrong_yes", Signed.WRONG_YES)]),
         (Line(Heading.WRONG_NO, 260), [_sentence("wrong_no", Signed.REVIEWED, ("is_net", 1, Signed.WRONG_NO))]),
@@ -233,7 +233,7 @@ def _lines(threshold_fmt: str) -> list[tuple[Line, list[Finding] | str]]:
         (Line(Heading.SEVERE, 370), severe_errors),
         (Line(Heading.LIMITS, 280), agreement),
         (Line(Heading.AGREED, fmt="yyyy-mm-dd"), "@page_agreed"),
-        (Line(Heading.SAMPLE, 540), cases),
+        (Line(Heading.SAMPLE, 660), cases),
     ]
 
 

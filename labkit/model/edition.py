@@ -11,7 +11,7 @@ from labkit.model.fields import Choice, Computed, Explain, Field, Finding, Free,
 from labkit.model.formula import literal, rename
 from labkit.model.guards import INPUTS_OK, guard_cells, guarded, ok_name
 from labkit.model.help import help_cells
-from labkit.model.lab import Chart, charts_of
+from labkit.model.lab import Chart, charts_of, placed_fields
 from labkit.model.phrases import Check
 from labkit.model.status_line import status_cells
 from labkit.model.tryouts import Tryout, tryout_cells
@@ -58,7 +58,7 @@ def _answer(design: Design, field: Field, truth: dict[str, str]) -> Cells:
 def _follows_a_wait(design: Design, field: Field) -> bool:
     """Whether the line above it will already say that results are still to come."""
     step = design.places[field.name].step
-    pairs = pairwise(step.blocks if step else ())
+    pairs = pairwise(one for one, _ in (placed_fields(step) if step else ()) if not is_hidden(one))
     return any(below is field and isinstance(above, Finding) and design.needs(above.name) for above, below in pairs)
 
 

@@ -58,7 +58,7 @@ class Testing(Phrases):
     """The tests to try, under a sheet's title."""
 
     MARK = "► "
-    FIRST = "A formula can be right by luck, so run these {total} tests once. First, {edit}."
+    FIRST = "A formula can be right by luck, so run the tests once ({total} in all). First, {edit}."
     PASSED = "Test {number} of {total} is set, and your formulas pass."
     FAILED = 'Test {number} of {total} is set, and "{label}" does not pass it: read its check, and fix it first.'
     HALF_SET = "Test {number} of {total} is not yet set."

@@ -20,7 +20,7 @@ def refuse_predicted_net(kind: Kind) -> None:
     if kind is Kind.SAFETY_NET:
         raise InvalidValueError(
             "A predicted class is for an action, which accepts the confident predictions. For a safety net, give the "
-            "chance of the class to catch as the score, and that class as the positive label."
+            "chance of the class to catch as the score, and as the label whether a case is of that class."
         )
 
 
@@ -115,7 +115,8 @@ def analyse(sample: Sample, terms: Terms, test: Sample | None = None) -> Analysi
 
 def _analysed(sample: Sample, terms: Terms, test: Sample | None) -> Analysis:
     """Each model gets an equal part of `terms.chance`, for each record type."""
-    models, notes = sample.batch.models, list(soundness.limit_doubts(terms.limits))
+    models = sample.batch.models
+    notes = list(soundness.doubts_about(terms, by_amount=sample.batch.amounts is not None))
     terms = replace(terms, chance=terms.chance / len(models))
     known = set(map(category, sample.types))
     if strangers := [name for name in (test.types if test else ()) if category(name) not in known]:

@@ -8,12 +8,13 @@ from labkit.errors import InvalidValueError
 from labkit.numbers import sanity
 from labkit.numbers.cases import Cases, Flags, Scores
 from labkit.numbers.choice import Terms
-from labkit.numbers.gates import LOOSE_LIMIT, Limits
+from labkit.numbers.gates import LOOSE_LIMIT
 from labkit.numbers.harm import Kind
 from labkit.numbers.sample import Batch
+from labkit.numbers.score_shapes import has_two_scales, is_cut_off
 from labkit.numbers.walk import USUAL_DEFAULT
 
-FEWEST_TO_DOUBT, _FEWEST_DOUBTED, _CUT_OFF, _NEIGHBOURS, _FEW = 30, 5, 0.1, 100, 0.02
+FEWEST_TO_DOUBT, _FEWEST_DOUBTED, _NEIGHBOURS = 30, 5, 100
 
 
 def refuse_reversed(rankings: dict[tuple[str, str], sanity.Ranking], cases: str) -> None:
@@ -72,15 +73,12 @@ def refuse_other_scale(first: Batch, test: Batch) -> None:
 
 
 def refuse_two_scales(batch: Batch) -> None:
-    """Scores that crowd up to 1 and stop, with others far above."""
     for model, scores in batch.models.items():
-        if scores.max() > 2 and scores.min() >= 0:
-            below, above = (int(((scores > low) & (scores < low + 0.5)).sum()) for low in (0.5, 1))
-            if below >= max(FEWEST_TO_DOUBT, 10 * above) and (scores > 2).mean() > _FEW:
-                raise InvalidValueError(
-                    f"Some scores in {model!r} seem to run up to 1, and others up to {scores.max():.3g}. Put them all "
-                    "on one scale."
-                )
+        if has_two_scales(scores):
+            raise InvalidValueError(
+                f"Some scores in {model!r} seem to run up to 1, and others up to {scores.max():.3g}. Put them all on "
+                "one scale."
+            )
 
 
 def refuse_free_errors(batch: Batch, kind: Kind) -> None:
@@ -96,7 +94,10 @@ def _exposed(batch: Batch, kind: Kind) -> Flags:
     return ~batch.positive if kind is Kind.ACTION else batch.positive
 
 
-def limit_doubts(limits: Limits) -> Iterator[str]:
+def doubts_about(terms: Terms, *, by_amount: bool) -> Iterator[str]:
+    limits, costs = terms.limits, terms.costs
+    if limits.tightest and costs.error_weight < costs.effort_weight and not by_amount:
+        yield "The mistake that nobody sees weighs less than a person's look, so the weights may be swapped."
     if (loosest := max(limits.error or 0, limits.severe or 0)) >= LOOSE_LIMIT:
         yield f"A limit of {100 * loosest:g}% allows that many errors. It may have been meant as a target, or as less."
 
@@ -107,10 +108,10 @@ def at_usual_cut(ends: tuple[float, float] | None) -> bool:
 
 def _left_out_below(scores: Scores, positive: Flags) -> str:
     """A safety net's misses are the real yeses that score low, which are the cases that nobody reviews."""
+    if is_cut_off(scores):
+        return f"No score is under {scores.min():.2g}. If lower ones were left out, so were their misses."
     if not positive.any() or len(np.unique(scores[: 10 * _NEIGHBOURS])) <= _NEIGHBOURS:
         return ""
-    if (lowest := scores.min()) >= _CUT_OFF and scores.max() <= 1:
-        return f"No score is under {lowest:.2g}. If lower ones were left out, so were their misses."
     above = scores >= (edge := scores[positive].min())
     if min(above.sum(), (~above).sum() / 2) <= _NEIGHBOURS:
         return ""

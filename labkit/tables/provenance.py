@@ -19,6 +19,7 @@ _SPLITS = {"split", "set", "subset", "partition", "dataset", "datasplit"}
 _WEIGHTS = {"sampleweight", "sampleweights", "samplingweight", "caseweight"}
 _COUNTS = {"weight", "weights", "n", "count", "freq", "frequency", "cases"}
 _CHECKS = {"reviewed", "checked", "verified", "labelled", "labeled", "audited"}
+_TYPES = {"type", "recordtype"}
 _TRAINING = {"train", "training"}
 _MOST_VALUES, _MANY_REPEATED, _MOST_IDS = 1000, 0.05, 100_000
 _OR_REMOVE = "If that column means something else, save the file without it."
@@ -79,6 +80,10 @@ def signs(table: Table, taken: Collection[int], types: NDArray[np.uint8]) -> lis
         ]
 
     found = table.read(sorted(keys), job) if keys else []
+    for at, title in enumerate(table.titles) if not types.any() else ():
+        if at not in taken and column_key(title) in _TYPES and len({*map(category, table.sample(at))}) > 1:
+            title = title_of(table, at)
+            found.append(Sign(f"All of {title!r} are pooled, so a rare one may be over the limit unseen. Give --by."))
     if hidden := table.hidden_rows():
         found.append(Sign(f"The file has {hidden:,} rows hidden, as by a filter. Hidden cases are counted too."))
     return found

@@ -141,8 +141,17 @@ class _Reader:
             np.copyto(chances[0], one, where=predicted.codes == code)
         return {"confidence": chances[0]}
 
+    def _has_chances_of(self, labels: Coded) -> bool:
+        """Then each label is one of the model's classes, and none stands for a case that nobody judged."""
+        return bool(roles.class_columns(self.table, labels.values, self.others["label"].columns))
+
     def _yeses(self, labels: Coded, models: Mapping[str, Scores]) -> tuple[NDArray[np.bool_], str]:
         table, label = self.table, self.others["label"].columns
+        wanted = category(self.columns.positive or "")
+        if models and wanted in labels.values and len(labels.values) > 2 and self._has_chances_of(labels):
+            return labels.each(
+                [one == wanted for one in labels.values]
+            ), f'where "{self.columns.positive}" alone is a real yes'
         if "correct" not in column_key(self._title("label")):
             for scores in models.values() or [None]:
                 misreadings.refuse_unnamed_predictions(table, {*label}, labels, scores)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from labkit import ActionRow, Kind, Readiness
 from labkit.labs.action_table.reading import Drawn
 from labkit.labs.action_table.walk import nearest
@@ -12,6 +14,7 @@ from labkit.numbers.gates import LOOSE_LIMIT
 from labkit.numbers.readiness import kind_of
 from labkit.numbers.require import is_number
 from labkit.numbers.row_evidence import FEW_TIED
+from labkit.numbers.score_shapes import CROWDED_EDGE, FEWEST_AT_EDGE, LOWEST_UNCUT, is_cut_off
 
 _SOME_SIGN, _CLEAR = 2.33, 3
 """In standard errors."""
@@ -46,6 +49,17 @@ CAUTIONS = {
         f"{_PASTED}*(1-@synthetic)*cases_borrowed",
         "Practice cases are among them. ",
         "Some of the cases are the synthetic ones for practice. ",
+    ),
+    "mixed": Caution(
+        f"{_PASTED}*cases_mixed",
+        "Scores seem to be on two scales. ",
+        "Some scores run up to 1 and others far above, as if they were on two scales. ",
+    ),
+    "cut_off": Caution(
+        f"IF(AND(@lowest_score>={LOWEST_UNCUT},@sample_edge>=MAX({FEWEST_AT_EDGE},{CROWDED_EDGE}*@sample_size)),"
+        "@net_walks,0)",
+        "Low scores seem left out. ",
+        "The scores stop abruptly, well above 0. If lower ones were left out, so were their misses. ",
     ),
     "separated": Caution(
         f"IF(AND(@sample_overlap<={FEW_TIED}*@sample_yeses,@sample_yeses>0),@walks,0)",
@@ -124,6 +138,7 @@ def of_walk(row: ActionRow, drawn: Drawn, result: Readiness) -> dict[str, int]:
     found, sorting = result.evidence, _sorting(result)
     missed = found.severe_errors / found.severe_seen if found and found.severe_seen else 0
     return {
+        "cut_off": kind_of(row) is Kind.SAFETY_NET and is_cut_off(np.array(drawn.sample.scores)),
         "separated": drawn.sample.is_separated,
         "like_chance": sorting is not None and -_CLEAR < sorting < _SOME_SIGN and result.threshold is not None,
         "backwards": sorting is not None and sorting <= -_CLEAR,
@@ -140,5 +155,6 @@ def of_pasted(report: Mapping[str, int]) -> dict[str, int]:
     return {
         "shared": unnamed if unnamed < report["cases_usable"] else 0,
         "repeated": report["cases_repeated"],
+        "mixed": report["cases_mixed"],
         "borrowed": report["cases_borrowed"] and not report["cases_copied"],
     }

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from labkit.labs.action_table.synthetic import PRACTICE_CASES
 from labkit.model.fields import Working
 from labkit.model.formula import literal
+from labkit.numbers.score_shapes import DROP, FEW, FEWEST_UNDER_ONE
 
 MOST_CASES, MOST_BEYOND, FIRST_ROW = 10_000, 20_000, 10
 FEW_CASES = 500
@@ -129,6 +130,23 @@ def _borrowed() -> str:
     return f"IFERROR(IF(MAX({','.join(alike)})>={FEWEST_BORROWED},1,0),0)"
 
 
+def _two_scales() -> str:
+    """Named samples may each have a scale of their own."""
+
+    def count(test: str, value: float) -> str:
+        return f'COUNTIF(case_score,"{test}"&{value})'
+
+    below, above = (f"{count('>', low)}-{count('>=', low + 0.5)}" for low in (0.5, 1))
+    tests = [
+        "cases_faults=0",
+        "COUNTA(case_sample)<=cases_headers",
+        f"{count('<', 0)}=0",
+        f"{below}>=MAX({FEWEST_UNDER_ONE},{DROP}*({above}))",
+        f"{count('>', 2)}>{FEW}*cases_usable",
+    ]
+    return f"IF(AND({','.join(tests)}),1,0)"
+
+
 def _relayed(name: str, formula: str) -> Iterator[Working]:
     """An array formula, behind a plain cell that hears of every edit. See `Working.array`."""
     yield Working(f"{name}_array", formula=formula, array=1)
@@ -164,6 +182,7 @@ def tallies(rows: int) -> Iterator[Working]:
     paired = f"IF(cases_faults>0,0,IF(cases_few=1,{_paired(FEW_CASES)},{_paired(MOST_CASES)}))"
     yield from _relayed("cases_repeated", f"MAX({_repeated()},{paired})")
     yield Working("cases_borrowed", formula=_borrowed())
+    yield Working("cases_mixed", formula=_two_scales())
     unread = "OR(COUNTA(case_label)=0,cases_unclaimed=cases_usable)"
     yield Working("cases_shifted", formula=f"IF(AND(COUNT(case_sample)>0,{unread}),1,0)")
     copied = "ABS(SUM(case_score)-SUM(practice_score))<1E-9"

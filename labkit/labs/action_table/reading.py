@@ -6,6 +6,8 @@ from itertools import pairwise, product, starmap, zip_longest
 from operator import eq
 from typing import NamedTuple, cast
 
+import numpy as np
+
 from labkit import Sample
 from labkit.labs.action_table.inputs import Inputs
 from labkit.labs.action_table.pasted import (
@@ -20,6 +22,7 @@ from labkit.labs.action_table.pasted import (
 )
 from labkit.model.values import CellError, Value, as_text
 from labkit.numbers.require import is_number
+from labkit.numbers.score_shapes import has_two_scales
 
 
 class _Case(NamedTuple):
@@ -111,6 +114,11 @@ class Reading:
         has_errors = any(isinstance(score, CellError) for score in scores[: len(supplied) + 1])
         return not has_errors and any(sum(map(eq, scores[top:], supplied)) >= FEWEST_BORROWED for top in (0, 1))
 
+    def _has_two_scales(self, headers: int) -> bool:
+        is_one_sample = sum(one is not None for one in self.given.case_sample) <= headers
+        scores = [case.score for case in self.scored]
+        return bool(scores and is_one_sample and not self.faults and has_two_scales(np.array(scores)))
+
     def sample(self, name: Value) -> Drawn:
         spellings = _spellings(name)
         return _sample([case for case in self.scored if _key(case.sample) in spellings], self.faults)
@@ -144,6 +152,7 @@ class Reading:
             "shifted": int(any(map(is_number, self.given.case_sample)) and unread),
             "repeated": int(self._is_repeated() or self._is_paired()),
             "borrowed": int(self._is_borrowed()),
+            "mixed": int(self._has_two_scales(headers)),
             "unnamed": sum(_is_blank(case.sample) for case in self.scored) if has_names else 0,
             "copied": int(self.is_practice_copied),
         }

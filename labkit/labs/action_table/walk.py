@@ -9,6 +9,7 @@ from labkit.labs.action_table.pasted import HUGE, Source, over_sample
 from labkit.model.fields import Working
 from labkit.model.formula import first_of, literal
 from labkit.numbers.bounds import CHANCE
+from labkit.numbers.score_shapes import EDGE
 from labkit.numbers.short_walk import SLOTS, short_shares
 
 _SHARES = list(map(literal, short_shares(Kind.ACTION)))
@@ -29,6 +30,16 @@ def _highest_no(cases: Source) -> str:
     return f"MAX(IF({cases.in_sample}*(1-{cases.positive})=1,{cases.score},-{HUGE}))"
 
 
+def _lowest(cases: Source) -> str:
+    return f"MIN(IF({cases.in_sample}=1,{cases.score},{HUGE}))"
+
+
+def _at_the_edge(cases: Source) -> str:
+    """The cases just above the lowest score, and a huge negative number for any that is no probability."""
+    near = f"({cases.score}>@lowest_score)*({cases.score}<@lowest_score+{EDGE})"
+    return f"{cases.in_sample}*({near}-1E+9*({cases.score}>1))"
+
+
 def _overlapping(cases: Source) -> str:
     """The real yeses that tie with the highest real no, and a huge number for any that scores below it."""
     return f"{cases.in_sample}*{cases.positive}*(({cases.score}=@highest_no)+1E+9*({cases.score}<@highest_no))"
@@ -42,6 +53,9 @@ def _sample() -> Iterator[Working]:
     yield Working("walks", formula="IF(AND(@sample_size>0,ISNUMBER(@error_limit)),@reads-@only_yeses,0)")
     yield Working("highest_no", formula=f"IF(@walks=1,{over_sample(_highest_no)},0)", array=1)
     yield _total("sample_overlap", _overlapping, "walks")
+    yield Working("net_walks", formula="@walks*@is_net")
+    yield Working("lowest_score", formula=f"IF(@net_walks=1,{over_sample(_lowest)},0)", array=1)
+    yield _total("sample_edge", _at_the_edge, "net_walks")
     yield _total("sample_marked", lambda cases: f'{cases.in_sample}*({cases.severe}<>"")', "walks")
     yield _total("marked_yes", lambda cases: f"{cases.in_sample}*{cases.says_yes(cases.severe)}", "walks")
     yield Working("blank_is_severe", formula="IF(AND(@marked_yes>0,@marked_yes=@sample_marked),0,@walks)")
