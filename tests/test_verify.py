@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -157,3 +159,17 @@ def test_a_large_batch_is_shared_among_workers_and_reported_in_order(tmp_path, m
     solved("evidence").formula("shortcut", "2/@clean_checks").save(tmp_path / "b.xlsx")
     (tmp_path / "c.xlsx").write_bytes(workbook("scorecard"))
     assert [one["ok"] for one in json.loads(run("verify", tmp_path, "--json", code=1).stdout)["files"]] == [1, 0, 1]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is limited only on Linux")
+def test_a_formula_that_eats_memory_costs_no_other_file_its_result(tmp_path):
+    walk().save(tmp_path / "walk-worked.xlsx")
+    hungry = walk().type(precision='=SUMPRODUCT(LEN(REPT("x",30000)&mine!A1:A60000))')
+    mine = hungry.book.create_sheet("mine")
+    for row in range(60_000):
+        mine.append([row])
+    hungry.save(tmp_path / "walk.xlsx")
+    done = subprocess.run([sys.executable, "-m", "labkit", "verify", tmp_path], capture_output=True, text=True)
+    assert (done.returncode, "walk-worked.xlsx" in done.stdout) == (2, True)
+    assert "walk.xlsx is past the limit of 1 GB" in done.stderr

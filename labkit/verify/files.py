@@ -1,7 +1,7 @@
 """`labkit verify`: finds the workbooks, verifies each, and reports."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,13 +12,14 @@ from labkit.errors import LabkitError
 from labkit.model.values import CellError
 from labkit.sheets.damage import require_whole
 from labkit.sheets.read import read_file
-from labkit.system.workers import Progress, can_fork, results_of
+from labkit.system.workers import Progress, can_fork, in_parallel
 from labkit.verify.compare import Difference, Verification
 from labkit.verify.opened import Opened
 
 _MOST_SHOWN, _BATCH = 10, 4
-_FEWEST_TO_FORK, _FEWEST_TO_SPAWN = 4, 40
+_FEWEST_TO_SPAWN = 40
 """A spawned worker must load the labs for itself, which only a larger batch repays."""
+_MOST_SECONDS, _MOST_MEMORY = 60, 2**30
 
 
 @dataclass
@@ -92,12 +93,31 @@ def _batches(paths: Sequence[Path]) -> list[Sequence[Path]]:
     return [alike[at : at + _BATCH] for alike in by_name.values() for at in range(0, len(alike), _BATCH)]
 
 
+def _in_workers(batches: Sequence[Sequence[Path]], course: Course) -> Iterator[Report]:
+    """A batch that hangs or crashes is tried again a file at a time, so that only the cause goes without a result."""
+    from pebble import ProcessExpired
+
+    again = []
+    outcomes = in_parallel(partial(_verify_each, course), batches, seconds=_MOST_SECONDS, memory=_MOST_MEMORY)
+    for batch, outcome in zip(batches, outcomes, strict=True):
+        if not isinstance(outcome, Exception):
+            yield from outcome
+        elif not isinstance(outcome, TimeoutError | MemoryError | ProcessExpired):
+            raise outcome
+        elif len(batch) > 1:
+            again += [[path] for path in batch]
+        else:
+            limit = f"{_MOST_SECONDS} seconds" if isinstance(outcome, TimeoutError) else f"{_MOST_MEMORY >> 30} GB"
+            yield Report(batch[0], error=f"{batch[0]} is past the limit of {limit}. Look for a runaway formula.")
+    yield from _in_workers(again, course) if again else ()
+
+
 def verify_files(paths: Sequence[Path], course: Course, progress: Progress) -> list[Report]:
-    if len(paths) < (_FEWEST_TO_FORK if can_fork() else _FEWEST_TO_SPAWN):
+    if len(paths) < _FEWEST_TO_SPAWN and not can_fork():
         return _verify_each(course, paths)
     reports: dict[Path, Report] = {}
-    for batch in results_of(partial(_verify_each, course), _batches(paths)):
-        reports |= {report.file: report for report in batch}
+    for report in _in_workers(_batches(paths), course):
+        reports[report.file] = report
         progress(len(reports), len(paths))
     return [reports[path] for path in paths]
 
