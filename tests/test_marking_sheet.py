@@ -229,3 +229,10 @@ def test_an_unreadable_file_can_be_set_aside(tmp_path, out):
     assert "notes.pdf" in grade(tmp_path, files)[1]
     Marking(out).enter("ok", to_do="review").save()
     assert "notes.pdf" not in grade(tmp_path, files)[1]
+
+
+def test_notes_past_the_last_column_stop_the_run(mark, out):
+    marking = both_marked(out)
+    marking.sheet.cell(2, 101, "my note")
+    marking.save()
+    assert "more than 100 columns" in mark(code=2)

@@ -1,6 +1,7 @@
 """Later runs into one folder: more work, fewer files, a newer export or a forgotten option change no mark unseen."""
 
 import os
+import subprocess
 from itertools import count
 from pathlib import Path
 from unittest.mock import patch
@@ -8,7 +9,7 @@ from unittest.mock import patch
 import pytest
 
 from tests.hand_ins import KIM, SAM, ZOE, Marking, hand_in, in_this_process, zipped
-from tests.helpers import read_csv, run
+from tests.helpers import needs, read_csv, run
 from tests.test_gradebooks import MOODLE, canvas
 
 ON_TIME, LATE = "Submitted for grading", "Submitted for grading - 3 days late"
@@ -46,8 +47,10 @@ def counting(column):
     return {row["lab"]: row[column] for row in read_csv(Path("marks/grades.csv")) if row["status"] != "superseded"}
 
 
-def worksheet(status):
-    export(MOODLE + f"Participant 1,Ann Lee,,{status},,100,Yes,\n")
+def worksheet(status, mark="", graded="-", submitted=None):
+    submitted = submitted or {ON_TIME: "1 October", LATE: "5 October"}.get(status, "-")
+    titles = MOODLE.replace("\n", ",Last modified (submission),Last modified (grade)\n")
+    export(titles + f"Participant 1,Ann Lee,,{status},{mark},100,Yes,,{submitted},{graded}\n")
 
 
 def two_moodle_downloads():
@@ -80,10 +83,74 @@ def test_a_worksheet_from_before_the_download_hides_no_lateness():
     assert "Export it again" in grade(first, *BOTH, "--late", "10%")
     worksheet(ON_TIME)
     grade(first, *BOTH, "--late", "10%")
-    grade(later, *BOTH, "--late", "10%")
-    worksheet(LATE)
-    grade(later, *BOTH, "--late", "10%")
+    assert "Export it again" in grade(later, *BOTH, "--late", "10%")
+    for status in (LATE, ON_TIME, "Reopened - Graded", LATE):
+        worksheet(status)
+        grade(later, *BOTH, "--late", "10%")
+        assert counting("days_late") == {"evidence": "", "scorecard": "3"}
+        assert set(counting("status").values()) == {"graded"}
+
+
+def test_a_late_change_that_was_not_downloaded_takes_nothing_off_earlier_work():
+    first, _ = two_moodle_downloads()
+    worksheet(ON_TIME)
+    grade(first, "--late", "10%")
+    worksheet(LATE, "100.00")
+    assert "Download the work again" in grade(first, "--late", "10%", "--update")
+    assert marks("Grade") == ["100.00"]
+    Marking(Path("marks")).enter("ok", task="hand-in").save()
+    grade(first, "--late", "10%", "--update")
+    assert (counting("status"), counting("days_late")) == ({"evidence": "graded"}, {"evidence": ""})
+
+
+def test_an_extension_outlasts_a_later_late_file():
+    first, later = two_moodle_downloads()
+    for status, submitted, downloads in ((LATE, "4 October", first), (ON_TIME, "4 October", first), (LATE, "", later)):
+        worksheet(status, submitted=submitted)
+        grade(downloads, *BOTH, "--late", "10%")
     assert counting("days_late") == {"evidence": "", "scorecard": "3"}
+
+
+def test_an_extension_in_canvas_shows_in_the_later_download():
+    export(canvas(SAM))
+    data = hand_in()
+    first = download("first.zip", {"samplesam_LATE_12_500_a.xlsx": data})
+    grade(download("later.zip", {"samplesam_12_500_a.xlsx": data}, day=5), first, "--late", "10%")
+    assert marks() == ["8"]
+
+
+@pytest.mark.slow
+@needs("soffice")
+def test_an_ods_file_is_known_again_by_a_later_run():
+    Path("a.xlsx").write_bytes(hand_in())
+    subprocess.run(["soffice", f"-env:UserInstallation={Path.cwd().as_uri()}/lo", "--convert-to", "ods", "a.xlsx"])
+    first = download("first.zip", {"Ann Lee_1_assignsubmission_file/a.ods": Path("a.ods").read_bytes()})
+    worksheet(ON_TIME)
+    for _ in range(2):
+        grade(first, "--late", "10%")
+        assert marks("Grade") == ["100"]
+
+
+@pytest.mark.parametrize(("graded", "mark"), [("2 October", "100"), ("3 October", "87.50")])
+def test_moodle_shows_whether_an_old_mark_was_put_back_or_the_new_one_never_imported(graded, mark):
+    name = "Ann Lee_1_assignsubmission_file/a.xlsx"
+    worksheet(ON_TIME)
+    grade(download("first.zip", {name: hand_in(shortcut=0)}))
+    for at in ("2 October", graded):
+        worksheet(ON_TIME, "87.50", at)
+        grade(download("later.zip", {name: hand_in()}, day=5), "--update")
+    assert marks("Grade") == [mark]
+
+
+def test_going_back_to_an_earlier_export_still_updates():
+    export(canvas(SAM))
+    grade(download("a.zip", {"samplesam_12_500_a.xlsx": hand_in(shortcut=0)}))
+    download("a.zip", {"samplesam_12_501_a.xlsx": hand_in()})
+    for moment, mark in ((1e9, "8"), (1.1e9, "7.00"), (1e9, "8")):
+        export(canvas(SAM).replace("12,A,", "12,A,7.00"))
+        os.utime("export.csv", (moment, moment))
+        grade("a.zip", "--update")
+        assert marks() == [mark]
 
 
 def test_update_leaves_an_old_mark_that_a_person_put_back():

@@ -57,7 +57,7 @@ def remember(results: Sequence[Result], record: Record) -> None:
     for one in sorted(current, key=lambda one: not one.superseded):  # The same bytes may be in two downloads.
         versions = record.versions(one)
         upload, before = one.sent.upload if one.sent else 0, versions.get(one.digest)
-        run, days = (before.run, before.days_late) if before else (record.run, None)
-        if days is None and one.is_timed:
-            days = one.days_late or 0
-        versions[one.digest] = Seen(one.file, upload, run, days, one.class_doubts, not one.superseded)
+        run, days, at = (before.run, before.days_late, before.at) if before else (record.run, None, "")
+        if one.timed_at is not None:
+            days, at = one.days_late or 0, one.timed_at
+        versions[one.digest] = Seen(one.file, upload, run, days, one.class_doubts, not one.superseded, at)

@@ -130,6 +130,8 @@ class _Reader:
             if number > MOST_ROWS + top:
                 self.refuse(f"has more than {MOST_ROWS:,} rows")
             if any(cell.value is not None for at, cell in enumerate(row) if at in filled_in or at >= len(titles)):
+                if any(cell.value is not None for cell in row[_MOST_COLUMNS:]):
+                    self.refuse(f"has more than {_MOST_COLUMNS} columns; move your notes to the left")
                 values = (self.value(sheet, cell) for cell in row[:_MOST_COLUMNS])
                 cells: dict[str, Any] = dict.fromkeys(filter(COLUMNS.__contains__, titles))
                 for at, value in enumerate(values):

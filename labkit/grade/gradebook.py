@@ -108,15 +108,17 @@ class Filler:
             return False
         mark, there = figure(self._scaled(person, column, total)), self.book.cell(person, column)
         title, row, old = fold(self.book.header[column]), self.book.own_id(person), to_rate(there)
+        # Where a row says when it was last graded, a new export shows that nobody has touched it.
+        export = (self.book.standing(person) or Standing()).graded_at or self._export
         # A column that labkit added comes back with an ending.
-        is_ours = any(self.record.gave(one, row, old, self._export) for one in (title, bare_title(title)))
+        is_ours = any(self.record.gave(one, row, old, export) for one in (title, bare_title(title)))
         may_replace &= old is not None
         if self.book.is_locked(person):
             self._leave(person, column, "its grade cannot be changed")
             return False
         if old == float(mark):
             if is_ours:
-                self.record.gives(title, row, old, self._export, old)
+                self.record.gives(title, row, old, export, old)
             return True
         if may_replace and (self.filling.overwrite or (self.filling.update and is_ours)):
             self.filled.notes.append(
@@ -129,7 +131,7 @@ class Filler:
             )
             return False
         self.book.write(person, column, mark.replace(".", decimal))
-        self.record.gives(title, row, float(mark), self._export, old if is_ours else None)
+        self.record.gives(title, row, float(mark), export, old if is_ours else None)
         self.filled.marks += 1
         return True
 

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NoReturn
 
 from labkit.errors import LabkitError, WorkbookError
+from labkit.grade.results import digest
 from labkit.sheets.libreoffice import convert, find_soffice
 from labkit.sheets.read import DAMAGE, read_file, refuse_oversized, refuse_oversized_xml
 
@@ -29,6 +30,8 @@ class HandIn:
     download: str = ""
     """The zip that it came in, if any."""
     zipped_at: tuple[int, ...] = ()
+    digest: str = ""
+    """Of the file as it was sent, where `read` gives a conversion, whose bytes differ each time."""
 
 
 def _refuse(reason: str) -> NoReturn:
@@ -150,7 +153,8 @@ def with_ods_converted(hand_ins: Sequence[HandIn], resources: ExitStack) -> list
                     _refuse(
                         "is an .ods file, which needs LibreOffice to convert; install it, or save the file as .xlsx"
                     )
-                (folder / f"{index}.ods").write_bytes(_safe_to_convert(hand_in.read()))
+                (folder / f"{index}.ods").write_bytes(sent := _safe_to_convert(hand_in.read()))
+                result[index] = replace(hand_in, digest=digest(sent))
                 copies[index] = folder / f"{index}.ods"
             except WorkbookError as error:
                 result[index] = replace(hand_in, read=partial(_refuse, str(error)))
@@ -159,5 +163,5 @@ def with_ods_converted(hand_ins: Sequence[HandIn], resources: ExitStack) -> list
     for (index, copy), path in zip(copies.items(), converted, strict=True):
         # One file that hangs LibreOffice takes the rest of its batch along, so those get a run of their own.
         done = path.exists() or convert([copy], folder)[0].exists()
-        result[index] = replace(hand_ins[index], read=partial(_read_path, path) if done else failed)
+        result[index] = replace(result[index], read=partial(_read_path, path) if done else failed)
     return result

@@ -54,4 +54,5 @@ def mark_all(hand_ins: Sequence[HandIn], course: Course) -> Iterator[Result]:
     for hand_in, outcome in zip(hand_ins, outcomes, strict=True):
         result = outcome if isinstance(outcome, Result) else unfinished(hand_in, outcome, course)
         result.download, result.zipped_at = hand_in.download, hand_in.zipped_at
+        result.digest = hand_in.digest or result.digest
         yield result

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from labkit.grade.results import Result
 from labkit.system.seal import is_untouched
@@ -19,10 +19,11 @@ class Seen(NamedTuple):
     run: int
     """The first that had it."""
     days_late: int | None
-    """By the first worksheet that said."""
     doubts: Sequence[str]
     """Those that came of comparing it with the class."""
     counts: bool
+    at: str = ""
+    """The submission time in the worksheet that gave `days_late`."""
 
 
 def _keys(own: Sequence[Result], rows: Iterable[str]) -> Iterator[str]:
@@ -48,8 +49,8 @@ class Record:
         }
         self._marks: dict[str, dict[str, list[float]]] = found.get("marks", {})
         """By column and row, the marks that labkit wrote in one export. Any of them may have been imported."""
-        self._exports: dict[str, dict[str, tuple[str, float | None]]] = found.get("exports", {})
-        """By column and row, that export, and the earlier mark of labkit's that it held."""
+        self._held: dict[str, dict[str, list[list[Any]]]] = found.get("held", {})
+        """By column and row, each export in turn, and the earlier mark of labkit's that it held."""
         self.totals: dict[str, list[str]] = found.get("totals", {})
         """By column, the labs that made up its total."""
         self.options: dict[str, str] = found.get("options", {})
@@ -73,16 +74,16 @@ class Record:
 
     def gave(self, column: str, row: str, mark: float | None, export: str) -> bool:
         """In a newer export, a mark from before labkit's last may as well have been put back by a person."""
-        earlier, held = self._exports.get(column, {}).get(row, ("", None))
-        marks = self._marks.get(column, {}).get(row, [])
-        return mark is not None and (mark in (marks if earlier else marks[-1:]) or (export, mark) == (earlier, held))
+        held, marks = self._held.get(column, {}).get(row, []), self._marks.get(column, {}).get(row, [])
+        return mark is not None and (mark in (marks if held else marks[-1:]) or [export, mark] in held)
 
     def gives(self, column: str, row: str, mark: float, export: str, replaced: float | None) -> None:
         if not row:
             return
-        marks, exports = self._marks.setdefault(column, {}), self._exports.setdefault(column, {})
-        if row not in exports or exports[row][0] != export:
-            marks[row], exports[row] = [], (export, replaced)
+        marks, held = self._marks.setdefault(column, {}), self._held.setdefault(column, {}).setdefault(row, [])
+        if not held or held[-1][0] != export:
+            marks[row] = []
+            held.append([export, replaced])
         marks[row] = list(dict.fromkeys([*marks[row], mark]))
 
     def as_bytes(self) -> bytes:

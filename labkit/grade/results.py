@@ -157,8 +157,8 @@ class Result:
     superseded: bool = False
     is_stale: bool = False
     """An earlier run had a later version, which this one lacks."""
-    is_timed: bool = False
-    """A worksheet has said whether it was late."""
+    timed_at: str | None = None
+    """The submission time by which this run's worksheet says whether it was late."""
     late: bool = False
     days_late: int | None = None
     """None where the system does not say."""

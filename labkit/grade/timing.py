@@ -17,22 +17,34 @@ _COUNTER = re.compile(r"(?:-\d+| ?\(\d+\))*\.\w+$")
 def _time_by_worksheet(own: Sequence[Result], standings: Sequence[Standing], record: Record, *, costs: bool) -> None:
     """Moodle times only a learner's last change, so a file that was there before keeps the lateness that it had."""
     days = min(one.days_late for one in standings)  # A member's extension covers their group.
+    changed, submitted = max(one.submitted_at for one in standings), any(one.submitted for one in standings)
     newest = max(one.zipped_at for one in own)
     before = {one.digest for one in own if one.download and one.zipped_at < newest}
     has_changed = any(one.digest not in before for one in own)
     sightings = [record.versions(one).get(one.digest) for one in own]
-    last_change = max(seen.run if seen else record.run for seen in sightings)
+    last_new = max(seen.run if seen else record.run for seen in sightings)
+    timed_so = [seen.run for one in own for seen in record.versions(one).values() if changed and seen.at == changed]
     for one, seen in zip(own, sightings, strict=True):
-        known = seen.days_late if seen and seen.run < last_change else None
-        one.days_late, one.is_timed = (days if known is None else min(days, known)) or None, True
+        doubt, known, run = "", seen.days_late if seen else None, seen.run if seen else record.run
+        is_retimed = bool(seen and changed and seen.at == changed)  # As by an extension.
+        predates = not is_retimed and min(timed_so, default=run) < run
+        one.days_late = days or None
+        if known is not None and not (is_retimed and submitted):
+            one.days_late = (min(days, known) if submitted and not predates else known) or None
+            if days > known and run == last_new and not timed_so:
+                doubt = "Moodle shows a late change since this was marked, and no file is new. Download the work again."
+        elif not submitted:
+            doubt = "The worksheet shows no submission, so it cannot say if this was late. Export it again."
+        elif predates:
+            doubt = "The worksheet times an earlier file of theirs, so it cannot say if this was late. Export it again."
+        elif days and known is None and has_changed and one.digest in before:
+            doubt = "This is in an earlier download too, so it may be less late than their last change."
+        else:
+            one.timed_at = changed
         if any(standing.draft for standing in standings):
             one.doubts.append("Moodle has this as a draft, which was never submitted.")
-        elif costs and one.sent and all(standing.absent for standing in standings) and known is None:
-            one.doubts.append("The worksheet shows no submission, so it cannot say if this was late. Export it again.")
-            one.is_timed = False
-        elif costs and days and known is None and has_changed and one.digest in before:
-            one.doubts.append("This is in an earlier download too, so it may be less late than their last change.")
-            one.is_timed = False
+        elif doubt and costs and one.sent:
+            one.doubts.append(doubt)
 
 
 def note_lateness(results: Sequence[Result], gradebook: Gradebook | None, rate: float | None, record: Record) -> None:
@@ -61,10 +73,10 @@ def _versions(results: Sequence[Result]) -> list[list[Result]]:
 
 
 def _latest(own: Sequence[Result]) -> Sequence[Result]:
-    """Canvas numbers its uploads in order. A later Moodle download has the later state. Else any may be the latest."""
+    """Canvas numbers its uploads in order. A later download has the later state. Else any may be the latest."""
     uploads = [one.sent.upload if one.sent else 0 for one in own]
     if all(uploads):
-        return [one for one, upload in zip(own, uploads, strict=True) if upload == max(uploads)]
+        own = [one for one, upload in zip(own, uploads, strict=True) if upload == max(uploads)]
     if all(one.sent and one.download for one in own):
         newest = max(one.zipped_at for one in own)
         downloads = {one.download for one in own if one.zipped_at == newest}

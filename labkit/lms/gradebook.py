@@ -29,9 +29,11 @@ class Standing:
 
     submitted: bool = False
     draft: bool = False
-    absent: bool = False
     extension: bool = False
     days_late: int = 0
+    submitted_at: str = ""
+    graded_at: str = ""
+    """Both times are as written, and only ever compared for being the same."""
 
 
 class Gradebook:

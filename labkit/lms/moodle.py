@@ -127,9 +127,10 @@ class Worksheet(Gradebook):
         return Standing(
             submitted=parts[0].startswith("submitted"),
             draft=parts[0].startswith("draft"),
-            absent=parts[0].startswith("no submission"),
             extension=any(part.startswith("extension granted") for part in parts),
             days_late=max((_days(part) for part in parts if part.endswith(" late")), default=0),
+            submitted_at=self.cell(person, self.export.column("lastmodifiedsubmission")).strip("-"),
+            graded_at=self.cell(person, self.export.column("lastmodifiedgrade")).strip("-"),
         )
 
     def total_column(self) -> int | None:
