@@ -63,6 +63,7 @@ def test_a_sure_sign_stops_the_run(saved, slip, options, message):
         (lambda t: t.assign(n=t.id % 7 + 1), (), "'n' says how many"),
         (lambda t: t.assign(reviewed=np.where(t.id % 9, "no", "yes")), (), "'reviewed' is no"),
         (lambda t: t.assign(type=np.where(t.id % 40, "car", "home")), (), "Give --by"),
+        (lambda t: t.assign(Type=np.where(t.id < 1950, "car", "home")), (), "Give --by"),
         (lambda t: t, ("--review-weight", "8"), "may be swapped"),
         (lambda t: t, ("--error-limit", "95%"), "meant as a target"),
         (
@@ -171,3 +172,9 @@ def test_too_many_rows_are_refused_before_the_slow_reading(saved, monkeypatch):
     monkeypatch.setattr("labkit.tables.columns.MOST_ROWS", 1000)
     monkeypatch.setattr("labkit.tables.columns.Table._from_rows", None)
     assert "limit of 1,000 rows" in refusal("analyze", name)
+
+
+def test_json_lines_are_held_to_the_limit_on_columns(tmp_path):
+    record = {"score": 0.5, "label": 1} | dict.fromkeys(map(str, range(50_000)), 0)
+    (tmp_path / "a.jsonl").write_text(json.dumps(record))
+    assert "limit of 50,000 columns" in refusal("analyze", tmp_path / "a.jsonl", "--json")

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from pathlib import Path
@@ -95,13 +95,17 @@ def _has_row_names(header: Header, rows: Sequence[Row], lines: Sequence[str]) ->
     )
 
 
+def refuse_wide(path: Path, rows: Iterable[Row]) -> None:
+    if any(len(row) > MOST_COLUMNS for row in rows):
+        raise LabkitError(f"{path} has more than the limit of {MOST_COLUMNS:,} columns. Keep only those that you need.")
+
+
 def text_header(text: str, score: HeaderScore, path: Path, *, from_programs: bool = False) -> Header:
     """From the start of a file. Tables `from_programs` may also be split by spaces, or have row names."""
     comments = sum(1 for _ in takewhile(lambda line: line[0] == "#", islice(io.StringIO(text), _MOST_COMMENTS)))
     top = list(islice(io.StringIO(text, newline=""), comments + TOP_ROWS))
     readings = {separator: list(split_lines(top, separator)) for separator in (*SEPARATORS, " ")}
-    if any(len(row) > MOST_COLUMNS for one in SEPARATORS for row in readings[one][: comments + 1]):
-        raise LabkitError(f"{path} has more than the limit of {MOST_COLUMNS:,} columns. Keep only those that you need.")
+    refuse_wide(path, (row for one in SEPARATORS for row in readings[one][: comments + 1]))
     alike = [one for one in SEPARATORS if one not in text][1:]  # Those that split nothing all read the same.
     rank, header = max((best_header(readings[one], score, one) for one in SEPARATORS if one not in alike), key=_by_rank)
     if not rank[2]:

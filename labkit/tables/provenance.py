@@ -53,37 +53,38 @@ def _from_values(title: str, values: set[str]) -> Iterator[Sign]:
         yield Sign(f"{title!r} says that some rows stand for more cases than others. {advice} {_OR_REMOVE}", True)
     elif key in _COUNTS and varies:
         yield Sign(f"Each row counts as one case. If {title!r} says how many it stands for, no figure here holds.")
+    elif key in _TYPES and len(values) > 1:
+        yield Sign(f"All of {title!r} are pooled, so a rare one may be over the limit unseen. Give --by.")
     elif key in _CHECKS and values & NO and values <= YES | NO:
         yield Sign(f"{title!r} is no for some cases. If their labels were filled in unseen, errors are hidden.")
 
 
 def signs(table: Table, taken: Collection[int], types: NDArray[np.uint8]) -> list[Sign]:
-    telling = _IDS | _SPLITS | _WEIGHTS | _COUNTS | _CHECKS
+    telling = _IDS | _SPLITS | _WEIGHTS | _COUNTS | _CHECKS | (set() if types.any() else _TYPES)
     keys = {
         at: key for at, title in enumerate(table.titles) if at not in taken and (key := column_key(title)) in telling
     }
-    values = {at: set[str]() for at, key in keys.items() if key not in _IDS}
+    ids = {at for at, key in keys.items() if key in _IDS}
+    # Types that differ in the first rows need no second reading of the file.
+    first = {at: {*map(category, table.sample(at))} - MISSING for at, key in keys.items() if key in _TYPES}
+    unsettled = {at for at in keys.keys() - ids if len(first.get(at, ())) < 2}
+    values = first | {at: set[str]() for at in unsettled}
 
     def job(batches: Iterator[Batch]) -> list[Sign]:
         """IDs are compared in the first batch only, since there may be millions."""
         found: list[Sign] = []
         for number, (_, columns) in enumerate(batches):
-            for at in keys.keys() - values.keys() if not number else ():
+            for at in ids if not number else ():
                 found += _repeated_ids(title_of(table, at), as_text(columns[at]), types)
-            if not values:
+            if not unsettled:
                 break
-            for at, seen in values.items():
-                if len(seen) < _MOST_VALUES:
+            for at in unsettled:
+                if len(seen := values[at]) < _MOST_VALUES:
                     seen.update(map(category, as_text(pc.unique(columns[at]))[:_MOST_VALUES].to_pylist()))
-        return found + [
-            sign for at, seen in values.items() for sign in _from_values(title_of(table, at), seen - MISSING)
-        ]
+        return found
 
-    found = table.read(sorted(keys), job) if keys else []
-    for at, title in enumerate(table.titles) if not types.any() else ():
-        if at not in taken and column_key(title) in _TYPES and len({*map(category, table.sample(at))}) > 1:
-            title = title_of(table, at)
-            found.append(Sign(f"All of {title!r} are pooled, so a rare one may be over the limit unseen. Give --by."))
+    found = table.read(sorted(ids | unsettled), job) if ids | unsettled else []
+    found += [sign for at, seen in values.items() for sign in _from_values(title_of(table, at), seen - MISSING)]
     if hidden := table.hidden_rows():
         found.append(Sign(f"The file has {hidden:,} rows hidden, as by a filter. Hidden cases are counted too."))
     return found

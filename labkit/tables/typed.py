@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from labkit.errors import LabkitError
 from labkit.tables.cell_text import as_text, text_array
 from labkit.tables.columns import BLOCK_BYTES, Batch, IrregularError, Job, Result, Table
-from labkit.tables.header import TOP_ROWS, Header
+from labkit.tables.header import TOP_ROWS, Header, refuse_wide
 from labkit.tables.roles import by_name_or_position
 from labkit.tables.source import Progress, Source
 
@@ -45,6 +45,7 @@ class ParquetTable(Table):
         with self._opened() as file:
             self.refuse_more_rows(file.metadata.num_rows)
             self.titles = file.schema_arrow.names
+            refuse_wide(path, [self.titles])
             first = next(file.iter_batches(TOP_ROWS, columns=self.titles), None)
             self.top = [list(map(_cell_text, row.values())) for row in first.to_pylist()] if first else []
 
@@ -84,6 +85,7 @@ class JsonLinesTable(Table):
             if not any(by_name_or_position(name, list(record)) for record in self.first):
                 self.first += islice((one for one in self._records(holding=name) if name in one), 1)
         self.titles = list(dict.fromkeys(key for record in self.first for key in record))
+        refuse_wide(self.path, [self.titles])
         self.top = [[_cell_text(record.get(title)) for title in self.titles] for record in self.first]
 
     @staticmethod
