@@ -4,6 +4,7 @@ import os
 import subprocess
 from itertools import count
 from pathlib import Path
+from random import Random
 from unittest.mock import patch
 
 import pytest
@@ -263,3 +264,24 @@ def test_entries_for_a_task_that_is_then_skipped_are_kept_and_do_not_count():
         Path("course.toml").write_text(text)
         grade("a.zip", "--course", "course.toml")
         assert counting("points") == {"evidence": points}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
+def test_a_final_mark_has_its_files_own_lateness_whichever_export_or_download_was_forgotten(seed):
+    random, files, truth, earlier, statuses, downloads = Random(seed), {}, {}, {}, [], []
+    for day in range(4):
+        lab, task = random.choice([("evidence", "shortcut"), ("scorecard", "precision")])
+        files[f"Ann Lee_1_assignsubmission_file/{lab}.xlsx"], truth[lab] = hand_in(lab=lab, **{task: day}), day
+        statuses.append((ON_TIME + f" - {day} days late" * bool(day), "", "-", f"{day + 1} October"))
+        downloads.append(download(f"{day}.zip", files, day=day + 1))
+        slips = [(random.choice(statuses[:-1]), downloads), (statuses[-1], downloads[:-1])] if day else []
+        for status, named in [*random.sample(slips, min(day, 2)), (statuses[-1], downloads)]:
+            worksheet(*status)
+            grade(*named, *BOTH, "--late", "10%")
+            final = [row for row in read_csv(Path("marks/grades.csv")) if row["status"] == "graded"]
+            late = {row["lab"]: int(row["days_late"] or 0) for row in final}
+            expected = truth if named is downloads else earlier
+            assert late.items() <= expected.items()
+        assert late == truth
+        earlier = late
