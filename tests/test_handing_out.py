@@ -12,7 +12,7 @@ from labkit.course.course import Course
 from labkit.errors import DefinitionError
 from labkit.labs import NAMES
 from labkit.model.cells import Edition
-from labkit.sheets import blank, restamp, write
+from labkit.sheets import blank, engine, restamp, write
 from labkit.sheets.package import sheet_part
 from labkit.sheets.stamp import Learner
 from labkit.verify.opened import Opened
@@ -107,7 +107,7 @@ def test_a_copy_does_not_depend_on_which_were_written_before_it(lab):
 
     in_turn = list(map(written, [0, 1, 2, 0]))
     blank._blank.cache_clear()
-    write._shared_engine.cache_clear()
+    engine._kept.cache_clear()
     assert (written(2), in_turn[3]) == (in_turn[2], in_turn[0])
 
 

@@ -11,7 +11,7 @@ from tests.mutation import outcomes
 @pytest.mark.slow
 @pytest.mark.parametrize("lab", NAMES)
 def test_verify_catches_every_mutant_that_changes_behaviour(lab):
-    results = list(outcomes(lab, sample=1 if lab == "action-table" else 3))
+    results = list(outcomes(lab, sample=3))
     assert [result for result in results if result[1] == "missed"] == []
     tally = Counter((part, outcome) for part, outcome, *_ in results)
     assert tally["results", "caught by behaviour"] > 0 and tally["checks", "caught by text"] > 0
