@@ -19,7 +19,7 @@ from labkit.verify.opened import Opened
 _MOST_SHOWN, _BATCH = 10, 4
 _FEWEST_TO_SPAWN = 40
 """A spawned worker must load the labs for itself, which only a larger batch repays."""
-_MOST_SECONDS, _MOST_MEMORY = 60, 2**30
+_MOST_SECONDS, _MOST_MEMORY = 180, 2**30
 
 
 @dataclass
