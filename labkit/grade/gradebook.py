@@ -140,7 +140,7 @@ class Filler:
         unmatched = (one for one in results if not one.owners and not (one.unreadable and one.decision(WHOLE).accepted))
         if any(not (one.sent and self.book.is_stranger(one.sent)) for one in unmatched):
             return ("a hand-in that matched nobody may be theirs",) * 2
-        if any(one.sent and one.sent.anonymous and one.sent.system is System.CANVAS for one in results):
+        if any(one.sent and one.sent.has_pseudonym for one in results):
             return "", "the download is anonymous, and they may have handed in another's copy"
         if not covers_class(self.book, results):
             return "", "less than half the class is in this batch"

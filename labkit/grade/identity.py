@@ -75,7 +75,7 @@ class _Identifier:
                 return [issued_row]
             return list(in_path) if len(in_path) == 1 else []
         rows, named = book.senders(sent), book.named(sent.name)
-        if sent.system is book.system and not (sent.anonymous and sent.system is System.CANVAS):
+        if sent.system is book.system and not sent.has_pseudonym:
             if not book.may_be_group(sent):
                 return rows
             # The name is not that row's. It may be a group's, or the file may have been named by hand.
@@ -121,7 +121,7 @@ def _unmask(results: Sequence[Result]) -> None:
     """An anonymous sender in Canvas is one learner, known only by their copies. Some of those may be borrowed."""
     by_sender = defaultdict(list)
     for one in results:
-        if one.sent and one.sent.anonymous and one.sent.system is System.CANVAS:
+        if one.sent and one.sent.has_pseudonym:
             by_sender[one.sent.id].append(one)
     claims = {sender: {row for one in own for row in one.owners} for sender, own in by_sender.items()}
     claimed = Counter(row for rows in claims.values() for row in rows)

@@ -8,7 +8,7 @@ from labkit.errors import WorkbookError
 from labkit.grade import marking
 from labkit.grade.handins import HandIn
 from labkit.grade.results import Result, digest
-from labkit.system.workers import in_parallel
+from labkit.system.workers import in_parallel, ran_away
 
 SECONDS_PER_HAND_IN = 10
 MEMORY_PER_HAND_IN = 2**30
@@ -29,13 +29,11 @@ def _mark(course: Course, contents: tuple[str, bytes | WorkbookError]) -> Result
 
 
 def unfinished(hand_in: HandIn, error: BaseException, course: Course) -> Result:
-    from pebble import ProcessExpired
-
     try:
         result = marking.identify(hand_in.file, hand_in.read(), course)
     except Exception:  # Whatever stopped the worker must not stop the others' results.
         result = Result(hand_in.file, digest=digest(hand_in.file))
-    if isinstance(error, TimeoutError | MemoryError | ProcessExpired):
+    if ran_away(error):
         slow = isinstance(error, TimeoutError)
         cause = f"took more than the limit of {SECONDS_PER_HAND_IN} seconds" if slow else "ran out of memory or crashed"
         doubt = f"Recalculation {cause}. Look for a runaway formula."

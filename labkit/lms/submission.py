@@ -24,3 +24,8 @@ class Submission:
     """Higher for a later upload; 0 where the system does not say."""
     late: bool = False
     anonymous: bool = False
+
+    @property
+    def has_pseudonym(self) -> bool:
+        """Then `id` is in no gradebook. Moodle's blind marking keeps the participant's number."""
+        return self.anonymous and self.system is System.CANVAS

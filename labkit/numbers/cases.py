@@ -15,6 +15,10 @@ Scores = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
+def are_exposed(kind: Kind, positive: Flags) -> Flags:
+    return positive if kind is Kind.SAFETY_NET else ~positive
+
+
 @dataclass(frozen=True, eq=False)
 class Cases:
     """Each array of scores is in ascending order."""
@@ -32,7 +36,7 @@ class Cases:
     def of(
         cls, kind: Kind, scores: Scores, positive: Flags, severe: Flags | None = None, amounts: Scores | None = None
     ) -> "Cases":
-        can_err = positive if kind is Kind.SAFETY_NET else ~positive
+        can_err = are_exposed(kind, positive)
         exposed, worth = scores[can_err], None
         if amounts is not None:
             worth = np.concatenate([[0], amounts[can_err][exposed.argsort()].cumsum()])

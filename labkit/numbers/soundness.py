@@ -6,7 +6,7 @@ import numpy as np
 
 from labkit.errors import InvalidValueError
 from labkit.numbers import sanity
-from labkit.numbers.cases import Cases, Flags, Scores
+from labkit.numbers.cases import Cases, Flags, Scores, are_exposed
 from labkit.numbers.choice import Terms
 from labkit.numbers.gates import LOOSE_LIMIT
 from labkit.numbers.harm import Kind
@@ -82,16 +82,12 @@ def refuse_two_scales(batch: Batch) -> None:
 
 
 def refuse_free_errors(batch: Batch, kind: Kind) -> None:
-    exposed = _exposed(batch, kind)
+    exposed = are_exposed(kind, batch.positive)
     if batch.amounts is not None and exposed.sum() >= _FEWEST_DOUBTED and not batch.amounts[exposed].any():
         raise InvalidValueError(
             f"Every real {'no' if kind is Kind.ACTION else 'yes'} has an amount of 0, so no error would cost anything. "
             "Give what was at stake in each case, not what was paid."
         )
-
-
-def _exposed(batch: Batch, kind: Kind) -> Flags:
-    return ~batch.positive if kind is Kind.ACTION else batch.positive
 
 
 def doubts_about(terms: Terms, *, by_amount: bool) -> Iterator[str]:
@@ -132,7 +128,7 @@ def doubts(batch: Batch, terms: Terms, case: str) -> Iterator[str]:
     if (
         terms.limits.severe
         and batch.severe is not None
-        and not (batch.severe & _exposed(batch, terms.costs.kind)).any()
+        and not (batch.severe & are_exposed(terms.costs.kind, batch.positive)).any()
     ):
         yield f"No {case} that it could get wrong is marked severe. If nobody looked, the severe limit is untested."
     for model, scores in batch.models.items():

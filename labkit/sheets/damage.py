@@ -43,9 +43,8 @@ def _damaged_parts(archive: zipfile.ZipFile) -> Iterator[str]:
     for name in (one.filename for one in parts):
         try:
             xml = archive.read(name)
-            root = ElementTree.fromstring(
-                SheetXml.cut(xml).frame if name in sheets else xml
-            )  # Its rows have been read.
+            # A sheet's rows have been parsed already, when its cells were read.
+            root = ElementTree.fromstring(SheetXml.cut(xml).frame if name in sheets else xml)
             if name == "xl/styles.xml" and not _styles_hold(root, list(map(archive.read, sheets))):
                 yield name
         except (*DAMAGE, ElementTree.ParseError, ValueError):

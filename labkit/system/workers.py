@@ -95,6 +95,13 @@ def in_parallel(
         pool.join()
 
 
+def ran_away(error: BaseException) -> bool:
+    """Whether a job was stopped for its time or memory, or crashed, rather than raising an error of its own."""
+    from pebble import ProcessExpired
+
+    return isinstance(error, TimeoutError | MemoryError | ProcessExpired)
+
+
 def results_of(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """For jobs that stand or fall together."""
     with closing(in_parallel(work, items)) as outcomes:

@@ -149,9 +149,8 @@ class _Reader:
         table, label = self.table, self.others["label"].columns
         wanted = category(self.columns.positive or "")
         if models and wanted in labels.values and len(labels.values) > 2 and self._has_chances_of(labels):
-            return labels.each(
-                [one == wanted for one in labels.values]
-            ), f'where "{self.columns.positive}" alone is a real yes'
+            meaning = f'where "{self.columns.positive}" alone is a real yes'
+            return labels.each([one == wanted for one in labels.values]), meaning
         if "correct" not in column_key(self._title("label")):
             for scores in models.values() or [None]:
                 misreadings.refuse_unnamed_predictions(table, {*label}, labels, scores)

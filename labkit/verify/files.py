@@ -12,7 +12,7 @@ from labkit.errors import LabkitError
 from labkit.model.values import CellError
 from labkit.sheets.damage import require_whole
 from labkit.sheets.read import read_file
-from labkit.system.workers import Progress, can_fork, in_parallel
+from labkit.system.workers import Progress, can_fork, in_parallel, ran_away
 from labkit.verify.compare import Difference, Verification
 from labkit.verify.opened import Opened
 
@@ -95,14 +95,12 @@ def _batches(paths: Sequence[Path]) -> list[Sequence[Path]]:
 
 def _in_workers(batches: Sequence[Sequence[Path]], course: Course) -> Iterator[Report]:
     """A batch that hangs or crashes is tried again a file at a time, so that only the cause goes without a result."""
-    from pebble import ProcessExpired
-
     again = []
     outcomes = in_parallel(partial(_verify_each, course), batches, seconds=_MOST_SECONDS, memory=_MOST_MEMORY)
     for batch, outcome in zip(batches, outcomes, strict=True):
         if not isinstance(outcome, Exception):
             yield from outcome
-        elif not isinstance(outcome, TimeoutError | MemoryError | ProcessExpired):
+        elif not ran_away(outcome):
             raise outcome
         elif len(batch) > 1:
             again += [[path] for path in batch]
