@@ -8,43 +8,11 @@ from labkit.errors import LabkitError
 from labkit.grade.record import Record
 from labkit.grade.results import WHOLE, Result
 from labkit.grade.totals import by_learner
-from labkit.lms.gradebook import Gradebook, Standing
+from labkit.grade.worksheet_lateness import time_by_worksheet
+from labkit.lms.gradebook import Gradebook
 from labkit.lms.submission import System
 
 _COUNTER = re.compile(r"(?:-\d+| ?\(\d+\))*\.\w+$")
-
-
-def _time_by_worksheet(own: Sequence[Result], standings: Sequence[Standing], record: Record, *, costs: bool) -> None:
-    """Moodle times only a learner's last change, so a file that was there before keeps the lateness that it had."""
-    days = min(one.days_late for one in standings)  # A member's extension covers their group.
-    changed, submitted = max(one.submitted_at for one in standings), any(one.submitted for one in standings)
-    newest = max(one.zipped_at for one in own)
-    before = {one.digest for one in own if one.download and one.zipped_at < newest}
-    has_changed = any(one.digest not in before for one in own)
-    sightings = [record.versions(one).get(one.digest) for one in own]
-    last_new = max(seen.run if seen else record.run for seen in sightings)
-    timed_so = [seen.run for one in own for seen in record.versions(one).values() if changed and seen.at == changed]
-    for one, seen in zip(own, sightings, strict=True):
-        doubt, known, run = "", seen.days_late if seen else None, seen.run if seen else record.run
-        is_retimed = bool(seen and changed and seen.at == changed)  # As by an extension.
-        predates = not is_retimed and min(timed_so, default=run) < run
-        one.days_late = days or None
-        if known is not None and not (is_retimed and submitted):
-            one.days_late = (min(days, known) if submitted and not predates else known) or None
-            if days > known and run == last_new and not timed_so:
-                doubt = "Moodle shows a late change since this was marked, and no file is new. Download the work again."
-        elif not submitted:
-            doubt = "The worksheet shows no submission, so it cannot say if this was late. Export it again."
-        elif predates:
-            doubt = "The worksheet times an earlier file of theirs, so it cannot say if this was late. Export it again."
-        elif days and known is None and has_changed and one.digest in before:
-            doubt = "This is in an earlier download too, so it may be less late than their last change."
-        else:
-            one.timed_at = changed
-        if any(standing.draft for standing in standings):
-            one.doubts.append("Moodle has this as a draft, which was never submitted.")
-        elif doubt and costs and one.sent:
-            one.doubts.append(doubt)
 
 
 def note_lateness(results: Sequence[Result], gradebook: Gradebook | None, rate: float | None, record: Record) -> None:
@@ -52,7 +20,7 @@ def note_lateness(results: Sequence[Result], gradebook: Gradebook | None, rate: 
     told = any(one.sent and one.sent.system is System.CANVAS for one in results)
     for own in by_learner(results):
         if standings := [one for person in own[0].owners if gradebook and (one := gradebook.standing(person))]:
-            _time_by_worksheet(own, standings, record, costs=bool(rate))
+            time_by_worksheet(own, standings, record, costs=bool(rate))
             told = True
     for result in results:
         result.late = bool(result.days_late or (result.sent and result.sent.late))
