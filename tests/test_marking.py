@@ -63,7 +63,7 @@ def test_no_answer_is_misjudged_and_few_go_to_review(saved, tmp_path):
     results = answers.judgements(given, through_libreoffice(files, tmp_path) if saved else files)
     assert len(results) >= 25
     assert [result for result in results if result[1] == "misjudged"] == []
-    assert Counter(fate for _, fate, _ in results)["review"] <= 0.05 * len(results)
+    assert Counter(fate for _, fate, _ in results)["review"] <= 0.02 * len(results)
 
 
 def test_feedback_gives_the_cell_the_formula_and_the_input_that_breaks_it():
