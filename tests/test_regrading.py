@@ -104,6 +104,18 @@ def test_a_late_change_that_was_not_downloaded_takes_nothing_off_earlier_work():
     assert (counting("status"), counting("days_late")) == ({"evidence": "graded"}, {"evidence": ""})
 
 
+def test_an_older_worksheet_that_no_run_saw_lifts_no_penalty():
+    first, _ = two_moodle_downloads()
+    worksheet(LATE)
+    grade(first, "--late", "10%")
+    worksheet(ON_TIME)
+    assert "times another change" in grade(first, "--late", "10%")
+    assert marks("Grade") == [""]
+    worksheet(LATE)
+    grade(first, "--late", "10%")
+    assert marks("Grade") == ["70"]
+
+
 def test_an_extension_outlasts_a_later_late_file():
     first, later = two_moodle_downloads()
     for status, submitted, downloads in ((LATE, "4 October", first), (ON_TIME, "4 October", first), (LATE, "", later)):

@@ -8,6 +8,7 @@ from labkit.lms.gradebook import Standing
 
 _DRAFT = "Moodle has this as a draft, which was never submitted."
 _NOT_DOWNLOADED = "Moodle shows a late change since this was marked, and no file is new. Download the work again."
+_LESS_LATE = "This was later when it was marked, and the worksheet times another change. Export and download again."
 _NO_SUBMISSION = "The worksheet shows no submission, so it cannot say if this was late. Export it again."
 _STALE = "The worksheet times an earlier file of theirs, so it cannot say if this was late. Export it again."
 _IN_TWO_DOWNLOADS = "This is in an earlier download too, so it may be less late than their last change."
@@ -42,19 +43,23 @@ class _LastChange:
     def _predates(self, one: Result) -> bool:
         return not self._timed(self._seen(one)) and any(run < self._first_run(one) for run in self.runs_timed)
 
-    def _keep(self, one: Result, known: int) -> str:
+    def _keep(self, one: Result, seen: Seen, known: int) -> str:
         """An extension may lessen the lateness that another change gave it."""
         may_lessen = self.is_submitted and not self._predates(one)
         one.days_late = (min(self.days, known) if may_lessen else known) or None
         is_unexplained = self._first_run(one) == self.newest_run and not self.runs_timed
-        return _NOT_DOWNLOADED if is_unexplained and self.days > known else ""
+        if is_unexplained and self.days > known:
+            return _NOT_DOWNLOADED
+        # The time tells an extension from a worksheet of before this file only where both runs had one.
+        is_other_change = bool(self.at and seen.at)
+        return _LESS_LATE if is_unexplained and is_other_change and may_lessen and self.days < known else ""
 
     def time(self, one: Result) -> str:
         """Gives a file its lateness, and returns any doubt about that."""
         seen = self._seen(one)
         known = seen.days_late if seen else None
-        if known is not None and not (self._timed(seen) and self.is_submitted):
-            return self._keep(one, known)
+        if seen and known is not None and not (self._timed(seen) and self.is_submitted):
+            return self._keep(one, seen, known)
         one.days_late = self.days or None
         if not self.is_submitted:
             return _NO_SUBMISSION
