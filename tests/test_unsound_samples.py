@@ -78,6 +78,8 @@ def test_any_other_sign_is_printed_once_and_on_the_page(saved, slip, options, me
     assert printed.count(message) == 1 and "Check before signing" in printed
     decision = decision_on_the_page()
     assert decision.startswith("Check before signing") and message in decision
+    (on_first_sheet,) = shown(Path("out.xlsx").read_bytes(), stored=True)("decision")
+    assert on_first_sheet.startswith("Check before signing") and "Approved" not in printed
 
 
 @pytest.mark.slow

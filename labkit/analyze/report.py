@@ -8,7 +8,7 @@ from typing import Any
 from labkit.labs.analysis.answers import outcome_of
 from labkit.labs.analysis.columns import WEIGHT_LABELS, decimals, heading
 from labkit.labs.analysis.inputs import Inputs
-from labkit.labs.analysis.phrases import REASONS, WORSE_ON_TEST, checked_unit
+from labkit.labs.analysis.phrases import WORSE_ON_TEST, checked_unit, reasons
 from labkit.model.domains import RATE
 from labkit.model.formula import sentence_text
 from labkit.model.values import Value, as_text
@@ -24,7 +24,7 @@ def _reason(group: Group, given: Inputs) -> str:
         "fewest_checks": given.sample_needed,
         "checked_unit": checked_unit(is_action=given.is_action),
     }
-    return sentence_text(REASONS[outcome_of(group)], values.__getitem__)
+    return sentence_text(reasons(in_doubt=bool(given.doubts))[outcome_of(group)], values.__getitem__)
 
 
 def as_json(analysis: Analysis, given: Inputs, workbook: Path) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from labkit.labs.analysis.columns import (
 )
 from labkit.labs.analysis.groups import of_best
 from labkit.labs.analysis.inputs import MOST_PAGES, Inputs
-from labkit.labs.analysis.phrases import REASONS, Mark, Measure, Option, Outcome, checked_unit
+from labkit.labs.analysis.phrases import Mark, Measure, Option, Outcome, checked_unit, reasons
 from labkit.labs.common import Metric
 from labkit.model.domains import COUNT, DAY, RATE, WEIGHT, Domain
 from labkit.model.fields import TEXT, Computed, Entry, Field, Finding, Formulas, Given, Working
@@ -80,9 +80,10 @@ def _outcome(given: Inputs) -> str:
 def _decision(given: Inputs) -> Step:
     unit = checked_unit(is_action=given.is_action)
     of_tests = () if given.tested else (Outcome.CONFIRMED, Outcome.UNCONFIRMED, Outcome.RETESTED)
-    reasons: dict[tuple[str, str | float], str] = {
+    texts = reasons(in_doubt=bool(given.doubts))
+    cases: dict[tuple[str, str | float], str] = {
         ("@outcome", outcome): text.replace("{checked_unit}", unit)
-        for outcome, text in REASONS.items()
+        for outcome, text in texts.items()
         if outcome not in (Verdict.PASSES, *of_tests)
     }
     approved = f"IF({carry_over.APPROVES.format('@outcome')},{of_best(given, 'group_threshold')},Mark.NONE)"
@@ -93,11 +94,11 @@ def _decision(given: Inputs) -> Step:
         *[model] * given.compares,
         Finding(
             "decision",
-            REASONS[Verdict.PASSES],
+            texts[Verdict.PASSES],
             note="Decision",
-            cases=reasons,
+            cases=cases,
             span=8 - given.compares,
-            tones={"Approved": "good", "No": "warn", "What-if": "warn"},
+            tones={"Approved": "good", "Check": "warn", "No": "warn", "What-if": "warn"},
         ),
         Working("outcome", formula=_outcome(given)),
         *carry_over.basis(given),

@@ -60,6 +60,10 @@ REASONS: dict[str, str] = {
     Outcome.OTHER_LIMITS: _WHAT_IF + "a limit is not the one fixed before the results. The alternatives below show "
     "what it would give. Put the limit back, or try it on a fresh sample.",
 }
+_IN_DOUBT: dict[str, str] = {
+    Verdict.PASSES: "Check before signing: within every limit, but there are doubts.",
+    Outcome.CONFIRMED: "Check before signing: confirmed on the test file, but there are doubts.",
+}
 CLOSE_RIVAL = "On these cases another model passes too, with a harm within sampling error of this one's."
 REWEIGHED = "This was not approved at the weights first given; they were changed after the results. "
 WORSE_ON_TEST = "The test file had more errors than the first file's bound allows. Go by the test file's figures. "
@@ -71,6 +75,10 @@ TESTED_BASIS = (
 )
 HARM_PLACES = {10: 4, 1e4: 2, 1e11: 0}
 """The decimals to which the page to sign gives a harm under each size. A larger one is to the million."""
+
+
+def reasons(*, in_doubt: bool) -> dict[str, str]:
+    return REASONS | _IN_DOUBT if in_doubt else REASONS
 
 
 def checked_unit(*, is_action: bool) -> str:
